@@ -1,0 +1,12 @@
+// Views, images and the CPU executor. Needs no CUDA.
+#pragma once
+
+#include "aperture/core/complex.hpp"
+#include "aperture/core/copy.hpp"
+#include "aperture/core/cpu.hpp"
+#include "aperture/core/error.hpp"
+#include "aperture/core/image.hpp"
+#include "aperture/core/interpolation.hpp"
+#include "aperture/core/tuning.hpp"
+#include "aperture/core/vec3.hpp"
+#include "aperture/core/view.hpp"

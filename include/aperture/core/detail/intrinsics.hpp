@@ -1,0 +1,169 @@
+// The one header that branches on __CUDA_ARCH__: scalar operations that each processor has its own way to do.
+#pragma once
+
+#include <cmath>
+#include <cstring>
+
+#include "aperture/core/complex.hpp"
+#include "aperture/core/config.hpp"
+
+#if defined(__CUDA_ARCH__)
+#define APERTURE_UNROLL _Pragma("unroll")
+#define APERTURE_UNROLL_BY(count) _Pragma(APERTURE_STRINGIFY(unroll count))
+#define APERTURE_STRINGIFY(text) #text
+// nvcc's device pass rejects the CPU's vector types even in code that no kernel calls.
+#define APERTURE_HOST_PASS_ONLY(...)
+#else
+#define APERTURE_UNROLL
+#define APERTURE_UNROLL_BY(count)
+#define APERTURE_HOST_PASS_ONLY(...) __VA_ARGS__
+#endif
+
+namespace aperture::detail {
+
+template <class To, class From>
+APERTURE_INLINE To bits_as(const From& from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  ::memcpy(&to, &from, sizeof(To));
+  return to;
+}
+
+/// Reads the exponent, so it stays right in a program built with fast-math.
+APERTURE_INLINE bool is_finite(float x) { return (bits_as<std::uint32_t>(x) >> 23U & 0xffU) != 0xffU; }
+APERTURE_INLINE bool is_finite(double x) { return (bits_as<std::uint64_t>(x) >> 52U & 0x7ffU) != 0x7ffU; }
+
+template <real T>
+APERTURE_INLINE bool is_finite(const complex<T>& z) {
+  return is_finite(z.re) && is_finite(z.im);
+}
+
+template <real T>
+APERTURE_INLINE T not_a_number() {
+  return static_cast<T>(bits_as<float>(0x7fc00000U));
+}
+
+/// a b + c. Both processors fuse it where they can.
+template <real T>
+APERTURE_INLINE T multiply_add(T a, T b, T c) {
+#if defined(__CUDA_ARCH__)
+  return ::fma(a, b, c);
+#else
+  return a * b + c;
+#endif
+}
+
+APERTURE_INLINE float absolute(float x) { return ::fabsf(x); }
+APERTURE_INLINE double absolute(double x) { return ::fabs(x); }
+
+/// 1 / sqrt(x) for a normal x > 0, within 2 units in the last place.
+template <real T>
+APERTURE_INLINE T inverse_root(T x) {
+#if defined(__CUDA_ARCH__)
+  if constexpr (std::same_as<T, float>) {
+    asm("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(x));  // without the rescaling of subnormals that rsqrtf adds
+    return x;
+  } else {
+    return ::rsqrt(x);
+  }
+#else
+  return 1 / std::sqrt(x);
+#endif
+}
+
+/// a / b for a normal b, within 2 units in the last place.
+template <real T>
+APERTURE_INLINE T quotient(T a, T b) {
+#if defined(__CUDA_ARCH__)
+  if constexpr (std::same_as<T, float>) {
+    asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(b));
+    return a * b;
+  } else {
+    return a / b;
+  }
+#else
+  return a / b;
+#endif
+}
+
+/// Whether any of the lanes that run in step with this one has x > limit. A whole warp must call it.
+template <real T>
+APERTURE_INLINE bool any_above(T x, T limit) {
+#if defined(__CUDA_ARCH__)
+  return __any_sync(0xffffffffU, x > limit) != 0;
+#else
+  return x > limit;
+#endif
+}
+
+/// exp(j radians) from the GPU's special-function unit. Returns false where there is none.
+APERTURE_INLINE bool hardware_phasor([[maybe_unused]] float radians, [[maybe_unused]] complex<float>& result) {
+#if defined(__CUDA_ARCH__)
+  result = {__cosf(radians), __sinf(radians)};
+  return true;
+#else
+  return false;
+#endif
+}
+
+/// One load of a whole complex number that no running kernel writes. `address` is a multiple of its size.
+template <real T>
+APERTURE_INLINE complex<T> load_aligned(const complex<T>* address) {
+#if defined(__CUDA_ARCH__)
+  using pair = std::conditional_t<std::same_as<T, float>, float2, double2>;
+  const pair loaded = __ldg(reinterpret_cast<const pair*>(address));
+  return {loaded.x, loaded.y};
+#else
+  return *address;
+#endif
+}
+
+template <real T>
+APERTURE_INLINE void store_aligned(complex<T>* address, const complex<T>& value) {
+#if defined(__CUDA_ARCH__)
+  using pair = std::conditional_t<std::same_as<T, float>, float2, double2>;
+  *reinterpret_cast<pair*>(address) = {value.re, value.im};
+#else
+  *address = value;
+#endif
+}
+
+/// `table[biased_index - bias]`, for a table in shared memory. Its addresses have 32 bits, so the bias can be taken
+/// from the base once, and each look-up costs one instruction. Written as plain C++ it costs three.
+template <class Entry>
+APERTURE_INLINE Entry shared_entry(const Entry* table, std::uint32_t biased_index, std::uint32_t bias) {
+#if defined(__CUDA_ARCH__)
+  const auto base = static_cast<std::uint32_t>(__cvta_generic_to_shared(table) - bias * sizeof(Entry));
+  std::uint32_t address = 0;
+  asm("mad.lo.u32 %0, %1, %2, %3;" : "=r"(address) : "r"(biased_index), "n"(sizeof(Entry)), "r"(base));
+  return *static_cast<const Entry*>(__cvta_shared_to_generic(address));
+#else
+  return table[static_cast<int>(biased_index - bias)];
+#endif
+}
+
+/// Sets bits in a word that only the calling block writes.
+APERTURE_INLINE void set_bits(std::uint32_t* word, std::uint32_t bits) {
+#if defined(__CUDA_ARCH__)
+  atomicOr(word, bits);
+#else
+  *word |= bits;
+#endif
+}
+
+/// The index of the calling GPU thread in its block; 0 on the CPU.
+APERTURE_INLINE int thread_index() {
+#if defined(__CUDA_ARCH__)
+  return static_cast<int>(threadIdx.x);
+#else
+  return 0;
+#endif
+}
+
+APERTURE_INLINE void block_barrier() {
+#if defined(__CUDA_ARCH__)
+  __syncthreads();
+#endif
+}
+
+}  // namespace aperture::detail

@@ -1,0 +1,147 @@
+// Lane types. Tile code is a template over one: a plain `float` or `double` for a GPU thread, and a `pack` for the
+// CPU, where each element of a vector register does the work of one GPU thread.
+#pragma once
+
+#include <type_traits>
+#include <utility>
+
+#include "aperture/core/config.hpp"
+#include "aperture/core/detail/intrinsics.hpp"
+
+namespace aperture::detail {
+
+template <real T>
+using bits_of = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
+
+template <class T, int Bytes>
+struct vector_of {
+  typedef T type __attribute__((vector_size(Bytes)));  // NOLINT(modernize-use-using): an alias drops the attribute
+};
+
+/// A vector register. The compiler's vector extension turns it into SSE, AVX or NEON.
+template <real T, int Bytes>
+struct alignas(Bytes) pack {
+  using vector = typename vector_of<T, Bytes>::type;
+  using bit_vector = typename vector_of<bits_of<T>, Bytes>::type;
+
+  vector lanes;
+
+  pack() = default;
+  APERTURE_INLINE pack(const vector& values) : lanes(values) {}
+  APERTURE_INLINE pack(T value) : lanes(value - vector{}) {}
+
+  friend APERTURE_INLINE pack operator+(const pack& a, const pack& b) { return a.lanes + b.lanes; }
+  friend APERTURE_INLINE pack operator-(const pack& a, const pack& b) { return a.lanes - b.lanes; }
+  friend APERTURE_INLINE pack operator*(const pack& a, const pack& b) { return a.lanes * b.lanes; }
+  friend APERTURE_INLINE pack operator-(const pack& a) { return -a.lanes; }
+  friend APERTURE_INLINE pack quotient(const pack& a, const pack& b) { return a.lanes / b.lanes; }
+  friend APERTURE_INLINE pack multiply_add(const pack& a, const pack& b, const pack& c) {
+    return a.lanes * b.lanes + c.lanes;
+  }
+  friend APERTURE_INLINE pack smaller(const pack& a, const pack& b) { return a.lanes < b.lanes ? a.lanes : b.lanes; }
+  friend APERTURE_INLINE pack larger(const pack& a, const pack& b) { return a.lanes < b.lanes ? b.lanes : a.lanes; }
+  friend APERTURE_INLINE pack absolute(const pack& a) {
+    return reinterpret_cast<vector>(reinterpret_cast<bit_vector>(a.lanes) & (~bits_of<T>{} >> 1U));
+  }
+
+  /// Newton's method from a guess made on the exponent: the vector extension has no square root.
+  friend APERTURE_INLINE pack inverse_root(const pack& x) {
+    constexpr auto guess = static_cast<bits_of<T>>(sizeof(T) == 4 ? 0x5f375a86ULL : 0x5fe6eb50c7b537a9ULL);
+    auto root = reinterpret_cast<vector>(guess - (reinterpret_cast<bit_vector>(x.lanes) >> 1U));
+    for (int step = 0; step < (sizeof(T) == 4 ? 3 : 4); ++step) {
+      root += (T{0.5} * root) * (T{1} - x.lanes * root * root);
+    }
+    return root;
+  }
+
+  friend APERTURE_INLINE bool any_above(const pack& x, T limit) {
+    struct words {
+      std::uint64_t word[Bytes / 8];
+    };
+    std::uint64_t any = 0;
+    for (const std::uint64_t word : bits_as<words>(x.lanes > limit).word) any |= word;
+    return any != 0;
+  }
+};
+
+/// The lane type for registers of `Bytes` bytes; 0 means a scalar.
+template <real T, int Bytes>
+using lanes_of = std::conditional_t<Bytes == 0, T, pack<T, Bytes>>;
+
+template <class V>
+struct lane_traits {
+  using scalar = V;
+};
+template <real T, int Bytes>
+struct lane_traits<pack<T, Bytes>> {
+  using scalar = T;
+};
+
+template <class V>
+using scalar_of = typename lane_traits<V>::scalar;
+
+template <class V>
+inline constexpr int lane_count = sizeof(V) / sizeof(scalar_of<V>);
+
+template <class V>
+APERTURE_INLINE scalar_of<V> get_lane(const V& values, [[maybe_unused]] int lane) {
+  if constexpr (real<V>) {
+    return values;
+  } else {
+    return values.lanes[lane];
+  }
+}
+
+template <class V>
+APERTURE_INLINE void set_lane(V& values, [[maybe_unused]] int lane, scalar_of<V> value) {
+  if constexpr (real<V>) {
+    values = value;
+  } else {
+    values.lanes[lane] = value;
+  }
+}
+
+/// Rounds to a nearest whole number without a conversion instruction, which would compete with sine and cosine for
+/// the GPU's special-function unit. It scales x so that 1 becomes the last place of `shift`, and adds the two: the
+/// addition rounds, and leaves the number in the low bits of the sum.
+template <class V>
+class rounded {
+  using T = scalar_of<V>;
+  static constexpr T last_place = sizeof(T) == 4 ? 0x1p-22 : 0x1p-51;
+  static constexpr T shift = 2.0625;
+
+ public:
+  /// The low 32 bits of the shift. Times 16 it wraps to a number so small that it fits in a load's offset field.
+  static constexpr std::uint32_t bias = sizeof(T) == 4 ? 0x40040000 : 0;
+
+  /// |x| < 2^18.
+  APERTURE_INLINE explicit rounded(const V& x) : shifted_(multiply_add(x, V(last_place), V(shift))) {}
+
+  /// Taking the absolute value changes nothing, but stops fast-math from cancelling the shift.
+  [[nodiscard]] APERTURE_INLINE V value() const {
+    return multiply_add(absolute(shifted_), V(1 / last_place), V(-shift / last_place));
+  }
+
+  /// The number, plus `bias`.
+  [[nodiscard]] APERTURE_INLINE std::uint32_t biased_index(int lane) const {
+    return static_cast<std::uint32_t>(bits_as<bits_of<T>>(get_lane(shifted_, lane)));
+  }
+  [[nodiscard]] APERTURE_INLINE int index(int lane) const { return static_cast<int>(biased_index(lane) - bias); }
+
+  /// x, with its sign changed where the number is odd.
+  [[nodiscard]] APERTURE_INLINE V negate_if_odd(const V& x) const {
+    constexpr unsigned to_sign = 8 * sizeof(T) - 1;
+    if constexpr (real<V>) {
+      return bits_as<T>(bits_as<bits_of<T>>(x) ^ (bits_as<bits_of<T>>(shifted_) << to_sign));
+    } else {
+      using bits = typename V::bit_vector;
+      return reinterpret_cast<typename V::vector>(reinterpret_cast<bits>(x.lanes) ^
+                                                  (reinterpret_cast<bits>(shifted_.lanes) << to_sign));
+    }
+  }
+
+ private:
+  V shifted_;
+};
+
+}  // namespace aperture::detail

@@ -1,0 +1,116 @@
+// Backprojection: range profiles to an image.
+#pragma once
+
+#include <vector>
+
+#include "aperture/core/cpu.hpp"
+#include "aperture/sar/detail/projection_engine.hpp"
+#include "aperture/sar/grids.hpp"
+#include "aperture/sar/pulses.hpp"
+#include "aperture/sar/tuning.hpp"
+
+namespace aperture::sar {
+
+struct backprojection_options {
+  aperture::interpolation interpolation = interpolation::cubic;
+  /// Add to what the image holds, instead of replacing it.
+  bool accumulate = false;
+};
+
+struct backprojection_report {
+  /// Pulses whose geometry held a NaN or an infinity.
+  index_t pulses_left_out = 0;
+  /// The model that was chosen, and an estimate of the share of the work that it left to `range_model::direct`.
+  range_model model = range_model::direct;
+  double direct_share = 0;
+};
+
+/// A plan that projects profiles onto one grid. Move-only; it serves one thread at a time.
+///
+///     image(p) = sum over pulses of  interpolate(profile, d) exp(-sign j 4 pi carrier d / c)
+///     d        = |position - p| - reference_range
+///
+/// A pulse adds nothing to a pixel whose d is outside its profile. For any geometry the error against that sum is
+/// under -75 dB in `float`. In `double` it is under -150 dB, plus the rounding of the ranges themselves.
+template <real T, executor Executor>
+class backprojector {
+ public:
+  using memory_space = memory_space_of<Executor>;
+
+  /// `grid` is a `plane`, `terrain` or `points`. The last two are copied and inspected, which waits for the executor.
+  /// Throws `argument_error` for a grid that is not finite or whose arrays differ in size.
+  template <class Grid>
+  backprojector(const Executor& where, const Grid& grid) : engine_(where, grid) {}
+
+  /// On the GPU it only enqueues, and the profiles' geometry is consumed before it returns. Profiles of plain samples
+  /// get the B-spline's prefilter for cubic interpolation, in scratch memory. A bin that is not finite reaches the
+  /// pixels that read it.
+  ///
+  /// Throws `argument_error` if the shapes disagree, the image overlaps the profiles, a bin spacing is 0, or the
+  /// profiles were compensated for another interpolator.
+  template <image_of<complex<T>, memory_space> Image>
+  backprojection_report project(const range_profiles<T, memory_space>& profiles, Image&& image,
+                                const backprojection_options& options = {}) {
+    const image_view<complex<T>, memory_space> target = as_view(image);
+    const int degree = detail::degree_of(options.interpolation);
+    check(profiles, target, options);
+
+    backprojection_report report;
+    std::vector<detail::projection_pulse> pulses;
+    pulses.reserve(profiles.geometry.size());
+    for (const profile_geometry& profile : profiles.geometry) {
+      if (!detail::is_usable(profile)) {
+        ++report.pulses_left_out;
+      } else if (profile.bin_spacing == 0) {
+        throw argument_error(detail::message("backprojection: the bin spacing of pulse ", pulses.size(), " is 0"));
+      }
+      pulses.push_back(detail::projection_pulse::from(profile, profiles.sign));
+    }
+
+    if (target.empty() || profiles.bins.empty()) {
+      if (!options.accumulate) aperture::fill(engine_.where(), target, complex<T>{});
+      return report;
+    }
+    const detail::projection_plan plan = engine_.project({.bins = profiles.bins,
+                                                          .pulses = pulses,
+                                                          .degree = degree,
+                                                          .periodic = profiles.periodic,
+                                                          .prefilter = degree == 3 && !profiles.compensated_for,
+                                                          .image = target,
+                                                          .accumulate = options.accumulate});
+    report.model = plan.model;
+    report.direct_share = plan.expected.direct_share;
+    return report;
+  }
+
+  [[nodiscard]] extent size() const { return engine_.size(); }
+
+  /// The memory that the plan holds, with the most scratch that a call has needed so far.
+  [[nodiscard]] index_t bytes() const { return engine_.bytes(); }
+
+ private:
+  void check(const range_profiles<T, memory_space>& profiles, const image_view<complex<T>, memory_space>& image,
+             const backprojection_options& options) const {
+    using detail::require;
+    detail::require_valid(profiles.sign);
+    detail::require_shape("backprojection: the image", image, size());
+    detail::require_shape("backprojection: the array of bins (bins x pulses)", profiles.bins,
+                          {profiles.bins.width(), std::ssize(profiles.geometry)});
+    require(profiles.bins.width() <= detail::most_bins, "backprojection: a profile has ", profiles.bins.width(),
+            " bins, but at most ", detail::most_bins, " are possible");
+    require(!detail::may_overlap(profiles.bins, image), "backprojection: the image overlaps the profiles");
+    require(profiles.compensated_for.value_or(options.interpolation) == options.interpolation,
+            "backprojection: interpolation is ", options.interpolation == interpolation::cubic ? "cubic" : "linear",
+            ", but the profiles were compensated for the other interpolator");
+  }
+
+  detail::projection_engine<T, Executor> engine_;
+};
+
+/// A `backprojector` in precision `T`.
+template <real T, executor Executor, class Grid>
+backprojector<T, Executor> make_backprojector(const Executor& where, const Grid& grid) {
+  return {where, grid};
+}
+
+}  // namespace aperture::sar

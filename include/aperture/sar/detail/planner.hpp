@@ -1,0 +1,142 @@
+// Chooses how to run a backprojection. It looks only at a sample of the tiles and pulses, because `prepare_pulse`
+// checks every pair again when it runs.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+#include <vector>
+
+#include "aperture/core/copy.hpp"
+#include "aperture/sar/detail/default_tunings.hpp"
+#include "aperture/sar/detail/tiled_program.hpp"
+
+namespace aperture::sar::detail {
+
+/// Up to `most` indices in [0, count). Steps of the golden ratio cannot fall in with a grid's rows or a track's period.
+inline std::vector<index_t> spread_sample(index_t count, index_t most) {
+  std::vector<index_t> chosen;
+  for (index_t i = 0; i < std::min(count, most); ++i) {
+    const double fraction = std::fmod(static_cast<double>(i) * 0.6180339887498949, 1.0);
+    chosen.push_back(count <= most ? i : static_cast<index_t>(fraction * static_cast<double>(count)));
+  }
+  return chosen;
+}
+
+/// A grid as one model would cut it.
+template <class Space>
+struct surveyed_tiles {
+  tile_shape shape;
+  block_resources resources;
+  image<tile_bounds, Space> measured;  // empty on a plane
+  std::vector<tile_bounds> sample;
+
+  /// Waits for the executor, unless the grid is a plane.
+  template <executor Executor>
+  surveyed_tiles(const Executor& where, const pixel_grid& grid, const tile_shape& cut)
+      : shape(cut), resources(backend<Space>::resources(where, cut.resident_blocks)) {
+    const tiling tiles{grid.size(), shape.tile()};
+    host_image<tile_bounds> on_host;
+    if (grid.kind != grid_kind::plane) {
+      measured = {where, {1, tiles.count()}};
+      backend<Space>::for_each(where, measured.size(), measure_tile{grid, shape, measured.data()},
+                               16 * tiles.tile.area());
+      on_host = copy_to_host(where, measured);
+    }
+    for (const index_t tile : spread_sample(tiles.count(), 32)) {
+      sample.push_back(grid.kind == grid_kind::plane ? plane_bounds(grid.base, shape, tiles.corner(tile))
+                                                     : on_host(0, tile));
+    }
+  }
+};
+
+struct estimate {
+  double cost;  // for each pixel and pulse
+  double direct_share;
+  staging layout;
+};
+
+/// How far the curve of a run's phase moves between two pulses, in radians at the run's end.
+inline double curve_drift(const tile_bounds& tile, const vec3& row_step, const projection_pulse& a,
+                          const projection_pulse& b) {
+  const auto curve = [&](const projection_pulse& pulse) {
+    const vec3 sight = tile.center - pulse.position;
+    const double cosine = dot(sight, row_step) / (length(sight) * length(row_step) + 1e-300);
+    return pi * pulse.turns_per_metre * tile.run_radius * tile.run_radius * (1 - cosine * cosine) / length(sight);
+  };
+  return std::abs(curve(a) - curve(b));
+}
+
+/// Fits as many windows of `longest` intervals as are useful into `room`, with slack for the tiles not sampled.
+inline staging fit_windows(int longest, int room, int buffers, int warps) {
+  int pulses = getenv("PPS") ? atoi(getenv("PPS")) : 8;
+  while (pulses > 1 && pulses * (longest + longest / 16 + 4) > room) pulses /= 2;
+  int team_bits = 0;
+  while (warps % (2 * pulses << team_bits) == 0) ++team_bits;
+  return {std::min({room / pulses, longest + longest / 2 + 8, longest_window}), pulses, buffers, team_bits};
+}
+
+template <real T, class Space>
+estimate estimate_model(const surveyed_tiles<Space>& tiles, const pixel_grid& grid,
+                        std::span<const projection_pulse> pulses, int degree, int bin_count, bool staged) {
+  constexpr model_costs costs = default_costs<T, Space>();
+  const range_model model = tiles.shape.model;
+  const int buffers = std::same_as<Space, device_memory> ? 2 : 1;
+  const auto room = static_cast<int>((tiles.resources.shared_bytes - staging::batch_bytes<T>) /
+                                     (index_t{buffers} * (degree + 1) * index_t{sizeof(complex<T>)}));
+  const tiled_limits limits{degree, bin_count, staged ? std::min(room, longest_window) : longest_window};
+
+  // Tiles that hang over the image's edge cost as much as whole ones.
+  const tiling cut{grid.size(), tiles.shape.tile()};
+  const double tiles_per_pixel = static_cast<double>(cut.count()) / static_cast<double>(grid.size().area());
+  const double pixels_done = tiles_per_pixel * static_cast<double>(cut.tile.area());
+
+  double cost = 0;
+  double leftovers = 0;
+  int longest = 1;
+  const std::vector<index_t> pulse_sample = spread_sample(std::ssize(pulses), 8);
+  for (const tile_bounds& tile : tiles.sample) {
+    const tile_lattice lattice = tile_lattice::of(model, grid.base, tile);
+    for (const index_t sampled : pulse_sample) {
+      const auto which = static_cast<std::size_t>(sampled);
+      tile_pulse<T> prepared{};
+      profile_window window{};
+      const verdict found = prepare_pulse(model, tile, lattice, pulses[which], limits, prepared, window);
+      if (found == verdict::leftover) ++leftovers;
+      if (found != verdict::tiled) continue;
+      longest = std::max(longest, window.length());
+      cost += pixels_done * costs.per_pixel[static_cast<int>(model)] +
+              tiles_per_pixel * window.length() * costs.per_staged_bin;
+      if (model == range_model::recurrence && which + 1 < pulses.size()) {
+        const double drift = curve_drift(tile, grid.base.row_step, pulses[which], pulses[which + 1]);
+        const double reframes = drift < shear_limit<T> / 2 ? std::min(1., drift / (1.9 * drift_limit<T>)) : 4;
+        cost += pixels_done * reframes * costs.per_reframe;
+      }
+    }
+  }
+  const auto pairs = static_cast<double>(tiles.sample.size() * pulse_sample.size());
+  return {(cost + leftovers * costs.per_pixel[static_cast<int>(range_model::direct)]) / pairs, leftovers / pairs,
+          staged ? fit_windows(longest, std::max(room, 0), buffers, tiles.shape.threads() / 32)
+                 : staging{0, pulses_per_batch, 1, 0}};
+}
+
+/// No sum in T takes more terms than this before it is added to the image, which bounds its rounding.
+inline constexpr int longest_sum = 4096;
+
+/// How many blocks should share each tile's pulses. More than one pays where the tiles alone would leave much of the
+/// processor idle, as for a small image.
+inline int choose_splits(index_t blocks, int resident_blocks, index_t pixels, index_t pulses) {
+  constexpr index_t block_overhead = 16;  // in pulses
+  constexpr index_t most_partial_sums = index_t{1} << 24;
+  const auto time = [&](index_t splits) {
+    return static_cast<double>(divide_up(blocks * splits, resident_blocks) *
+                               (divide_up(pulses, splits) + block_overhead));
+  };
+  index_t best = 1;
+  for (index_t splits = 2; splits <= std::min({pulses / 32, most_partial_sums / pixels, index_t{1024}}); ++splits) {
+    if (time(splits) < 0.95 * time(best)) best = splits;
+  }
+  return static_cast<int>(best);
+}
+
+}  // namespace aperture::sar::detail

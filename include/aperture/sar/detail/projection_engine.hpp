@@ -1,0 +1,251 @@
+// The host side of backprojection: plan, then launch pass after pass of pulses.
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <span>
+#include <variant>
+#include <vector>
+
+#include "aperture/core/copy.hpp"
+#include "aperture/core/detail/scratch.hpp"
+#include "aperture/sar/detail/direct_program.hpp"
+#include "aperture/sar/detail/planner.hpp"
+#include "aperture/sar/detail/prefilter.hpp"
+
+namespace aperture {
+template <class T>
+class texture;
+}
+
+namespace aperture::sar::detail {
+
+/// A tuning, read as backprojection's choices.
+template <class Tuning>
+struct projection_policies {
+  static_assert(Tuning::template has_only<block_shape, pixels_per_thread_kind, resident_blocks_kind, profile_memory,
+                                          pulse_memory, range_model, launch_per_pulse_kind>,
+                "this tuning holds a policy that backprojection does not have");
+
+  static constexpr bool per_pulse = Tuning::template has<launch_per_pulse_kind>;
+  static constexpr bool in_constant =
+      per_pulse || Tuning::template value_or<pulse_memory>(pulse_memory::global) == pulse_memory::constant;
+  static constexpr auto profiles = Tuning::template value_or<profile_memory>(profile_memory::shared);
+  static constexpr int pulses_per_launch = per_pulse ? 1 : (in_constant ? 512 : 32768);
+
+  static constexpr bool allows(range_model model) {
+    return !per_pulse && Tuning::template value_or<range_model>(model) == model;
+  }
+  static constexpr bool untiled = per_pulse || (Tuning::template has<range_model> && allows(range_model::direct));
+
+  static_assert(!per_pulse || !(Tuning::template has<range_model> || Tuning::template has<pulse_memory>),
+                "tune::launch_per_pulse already decides the model and the pulses' memory");
+  static_assert(!untiled || !(Tuning::template has<pixels_per_thread_kind> ||
+                              (Tuning::template has<profile_memory> && profiles == profile_memory::shared)),
+                "without tiles there is one pixel to a thread, and nothing is staged in shared memory");
+};
+
+struct projection_plan {
+  range_model model = range_model::direct;
+  estimate expected{};
+};
+
+template <real T, executor Executor>
+class projection_engine {
+  using space = memory_space_of<Executor>;
+  using tuning_type = typename Executor::tuning_type;
+  using policies = projection_policies<tuning_type>;
+  using bins_view = image_view<const complex<T>, space>;
+  using sums_view = image_view<complex<T>, space>;
+  static constexpr bool staged = policies::profiles == profile_memory::shared;
+  static constexpr bool textured = policies::profiles == profile_memory::texture;
+
+  static constexpr tile_shape shape_of(range_model model) { return tuned_shape<T, space, tuning_type>(model); }
+
+ public:
+  struct request {
+    bins_view bins;
+    std::span<const projection_pulse> pulses;
+    int degree;
+    bool periodic;
+    bool prefilter;
+    sums_view image;
+    bool accumulate;
+  };
+
+  template <class Grid>
+  projection_engine(const Executor& where, const Grid& grid) : where_(where), grid_(where, grid), scratch_(where) {
+    using enum range_model;
+    for (const range_model model : {recurrence, polynomial, series, exact}) {
+      const bool suits_grid = !follows_lines(model) || grid_.get().kind == grid_kind::plane;
+      if (policies::allows(model) && suits_grid) surveys_.emplace_back(where, grid_.get(), shape_of(model));
+    }
+    if (grid_.get().kind != grid_kind::plane) where.wait();  // The caller's arrays have now been copied.
+  }
+
+  [[nodiscard]] const Executor& where() const { return where_; }
+  [[nodiscard]] extent size() const { return grid_.get().size(); }
+
+  [[nodiscard]] index_t bytes() const {
+    index_t total = grid_.bytes() + scratch_.peak_bytes();
+    for (const auto& survey : surveys_) total += survey.measured.bytes();
+    if constexpr (textured) total += texture_ ? texture_->bytes() : 0;
+    return total;
+  }
+
+  /// There is at least one pixel, one pulse and one bin.
+  projection_plan project(const request& whole) {
+    const projection_plan plan = choose_plan(whole);
+    const tile_shape shape = shape_of(plan.model);
+    const int resident = backend<space>::resources(where_, shape.resident_blocks).resident_blocks;
+    const index_t total = std::ssize(whole.pulses);
+    const int splits = choose_splits(tiles_of(plan.model).count(), resident, size().area(),
+                                     std::min<index_t>(total, policies::pulses_per_launch));
+    const index_t per_pass = std::min<index_t>(policies::pulses_per_launch, index_t{splits} * longest_sum);
+
+    for (index_t first = 0; first < total; first += per_pass) {
+      const index_t count = std::min(per_pass, total - first);
+      request pass = whole;
+      pass.bins = whole.bins.rows(first, count);
+      pass.pulses = whole.pulses.subspan(static_cast<std::size_t>(first), static_cast<std::size_t>(count));
+      pass.accumulate = whole.accumulate || first > 0;
+      run_pass(pass, plan, splits);
+    }
+    return plan;
+  }
+
+ private:
+  template <class Element>
+  using buffer = typename scratch_pool<space>::template buffer<Element>;
+
+  [[nodiscard]] tiling tiles_of(range_model model) const {
+    if (model != range_model::direct) return {size(), shape_of(model).tile()};
+    // With no tiled program to follow, a tile is one block's pixels. A thin image gets thin tiles.
+    const tile_shape shape = shape_of(model);
+    const index_t width = std::min(size().width, std::max<index_t>(shape.block.x, shape.threads() / size().height));
+    return {size(), {width, shape.threads() / width}};
+  }
+
+  [[nodiscard]] projection_plan choose_plan(const request& work) const {
+    constexpr model_costs costs = default_costs<T, space>();
+    projection_plan best{range_model::direct, {costs.per_pixel[static_cast<int>(range_model::direct)], 1, {}}};
+    for (const auto& survey : surveys_) {
+      if (costs.per_pixel[static_cast<int>(survey.shape.model)] >= best.expected.cost) break;
+      const estimate found =
+          estimate_model<T>(survey, grid_.get(), work.pulses, work.degree, static_cast<int>(work.bins.width()), staged);
+      const bool asked_for = tuning_type::template has<range_model> && found.direct_share < 1;
+      if (asked_for || (found.direct_share < 1 && found.cost < best.expected.cost)) best = {survey.shape.model, found};
+    }
+    return best;
+  }
+
+  /// Puts the pass's bins where the kernels can read them.
+  void run_pass(request pass, const projection_plan& plan, int splits) {
+    const extent shape = pass.bins.size();
+    const bool realign = !pass.bins.is_aligned(sizeof(complex<T>)) && !std::same_as<space, host_memory>;
+    const bool regular = pass.bins.pitch() % index_t{sizeof(complex<T>)} == 0;
+    const auto aligned = scratch_.template take<complex<T>>(realign || !regular ? shape : extent{});
+    if (aligned) {
+      aperture::copy(where_, pass.bins, sums_view{aligned.get(), shape});
+      pass.bins = {aligned.get(), shape};
+    }
+    const auto filtered = scratch_.template take<complex<T>>(pass.prefilter ? shape : extent{});
+    if (filtered) {
+      using segment = prefilter_segment<T, space>;
+      backend<space>::for_each(where_, {divide_up(shape.width, segment::length), shape.height},
+                               segment{pass.bins, {filtered.get(), shape}, pass.periodic}, 4 * segment::length);
+      pass.bins = {filtered.get(), shape};
+    }
+
+    if constexpr (textured) {
+      if (!texture_ || texture_->size().width < shape.width || texture_->size().height < shape.height) {
+        where_.wait();
+        texture_.emplace(where_, shape);
+      }
+      aperture::copy(where_, pass.bins, texture_->view().crop({0, 0, shape.width, shape.height}));
+      run_with_bins(pass, plan, splits, texture_->ref());
+    } else {
+      run_with_bins(pass, plan, splits,
+                    global_bins<T>{pass.bins.data(), pass.bins.pitch() / index_t{sizeof(complex<T>)}});
+    }
+  }
+
+  template <class Bins>
+  void run_with_bins(const request& pass, const projection_plan& plan, int splits, const Bins& bins) {
+    if constexpr (policies::in_constant) {
+      run_job(pass, plan, splits, bins, pulse_table<policies::pulses_per_launch>(pass.pulses));
+    } else {
+      const auto uploaded = scratch_.upload(where_, pass.pulses);
+      run_job(pass, plan, splits, bins, static_cast<const projection_pulse*>(uploaded.get()));
+    }
+  }
+
+  template <class Bins, class Pulses>
+  void run_job(const request& pass, const projection_plan& plan, int most_splits, const Bins& bins,
+               const Pulses& pulses) {
+    const auto count = static_cast<int>(pass.pulses.size());
+    const int per_split = divide_up(count, most_splits);
+    const int splits = divide_up(count, per_split);
+    const tiling tiles = tiles_of(plan.model);
+
+    const auto partial = scratch_.template take<complex<T>>(size(), splits > 1 ? splits : 0);
+    const sums_view sums = partial ? sums_view{partial.get(), size(), 0, {.count = splits}} : pass.image;
+
+    const int words_per_block = 1 + divide_up(per_split, 32);
+    const index_t words = plan.model == range_model::direct ? 0 : tiles.count() * splits * words_per_block;
+    const auto marks = scratch_.template take<std::uint32_t>(words);
+    if (marks) backend<space>::clear(where_, marks.get(), 4 * words);
+
+    const projection_job<T, space, Bins, Pulses> job{.grid = grid_.get(),
+                                                     .sums = sums,
+                                                     .accumulate = pass.accumulate && !partial,
+                                                     .bins = bins,
+                                                     .bin_count = static_cast<int>(pass.bins.width()),
+                                                     .periodic = pass.periodic,
+                                                     .pulse_count = count,
+                                                     .pulses_per_split = per_split,
+                                                     .leftovers = {marks.get(), words_per_block, splits},
+                                                     .pulses = pulses};
+    if (pass.degree == 1) {
+      launch<1>(job, plan, tiles);
+    } else {
+      launch<3>(job, plan, tiles);
+    }
+    if (partial)
+      backend<space>::for_each(where_, size(), sum_splits<T, space>{sums, pass.image, pass.accumulate}, splits);
+  }
+
+  template <int Degree, class Job>
+  void launch(const Job& job, const projection_plan& plan, const tiling& tiles) {
+    launch_tiled<range_model::recurrence, Degree>(job, plan, tiles);
+    launch_tiled<range_model::polynomial, Degree>(job, plan, tiles);
+    launch_tiled<range_model::series, Degree>(job, plan, tiles);
+    launch_tiled<range_model::exact, Degree>(job, plan, tiles);
+
+    constexpr tile_shape shape = shape_of(range_model::direct);
+    direct_program<Job, shape.threads(), shape.resident_blocks, Degree> rest{tiles, job};
+    rest.job.accumulate = job.accumulate || plan.model != range_model::direct;
+    backend<space>::run_blocks(where_, {tiles.count() * rest.blocks_per_tile(), job.leftovers.splits}, 0, rest);
+  }
+
+  template <range_model Model, int Degree, class Job>
+  void launch_tiled([[maybe_unused]] const Job& job, [[maybe_unused]] const projection_plan& plan,
+                    [[maybe_unused]] const tiling& tiles) {
+    if constexpr (policies::allows(Model)) {
+      if (plan.model != Model) return;
+      const auto& survey = *std::ranges::find(surveys_, Model, [](const auto& one) { return one.shape.model; });
+      const staging layout = plan.expected.layout;
+      backend<space>::run_blocks(
+          where_, {tiles.count(), job.leftovers.splits}, layout.shared_bytes<T>(Degree),
+          tiled_program<Job, shape_of(Model), Degree, staged>{survey.measured.data(), layout, job});
+    }
+  }
+
+  Executor where_;
+  owned_grid<space> grid_;
+  std::vector<surveyed_tiles<space>> surveys_;
+  scratch_pool<space> scratch_;
+  std::optional<std::conditional_t<textured, texture<complex<T>>, std::monostate>> texture_;
+};
+
+}  // namespace aperture::sar::detail

@@ -1,0 +1,178 @@
+// The first two of the three steps that find a pixel's range:
+//
+//   1. in `double`, once for each tile and pulse: the range R and direction u to the tile's centre;
+//   2. in T, once for each run and pulse: the exact range to the run's *anchor*, a lattice point q from the centre;
+//   3. in T, for each pixel: the little that is left. line_run.hpp and compact_run.hpp do that.
+//
+// With s = u . q, the anchor's range is R + s + bend, where the bend is small and free of cancellation. An anchor is a
+// whole number of lattice steps from the centre, so the phase of each step can be reduced modulo one turn in step 1.
+// No large number then reaches T, however many wavelengths the tile spans.
+#pragma once
+
+#include "aperture/sar/detail/error_bound.hpp"
+
+namespace aperture::sar::detail {
+
+/// The steps of a tile's lattice: a plane's columns and rows, or else x, y and z.
+struct tile_lattice {
+  vec3 step[3];
+
+  static APERTURE_INLINE tile_lattice of(range_model model, const plane& flat, const tile_bounds& tile) {
+    if (follows_lines(model)) return {{flat.column_step, flat.row_step, {}}};
+    const double size = tile.lattice_step();
+    return {{{size, 0, 0}, {0, size, 0}, {0, 0, size}}};
+  }
+};
+
+/// The result of step 1. Phases are in radians; `bin` is counted from the middle of the window.
+template <real T>
+struct alignas(16) tile_pulse {
+  T range;  // 0 where the tile takes nothing from this pulse
+  T bin;
+  T bins_per_metre;
+  T wavenumber;
+  T phase;
+  struct {
+    T range;
+    T phase;
+  } per_step[3];
+};
+
+/// The intervals of a profile that a tile can touch: `middle + low` to `middle + high`.
+struct profile_window {
+  int middle;
+  short low;
+  short high;
+
+  [[nodiscard]] APERTURE_INLINE int length() const { return high - low + 1; }
+};
+
+inline constexpr int longest_window = 8192;
+
+enum class verdict : unsigned char {
+  outside,   // No pixel of the tile is within the profile.
+  tiled,     // Every pixel is, with room for its taps, and the model is accurate enough.
+  leftover,  // Anything else, which goes to the direct program.
+};
+
+/// What the tiled program can take.
+struct tiled_limits {
+  int degree;
+  int bin_count;
+  int window_capacity;
+};
+
+/// Step 1, and the decision whether the tiled program may take this pulse. Accuracy and memory safety rest on this
+/// test alone: a poor choice by the planner costs only time.
+template <real T>
+APERTURE_INLINE verdict prepare_pulse(range_model model, const tile_bounds& tile, const tile_lattice& lattice,
+                                      const projection_pulse& pulse, const tiled_limits& limits,
+                                      tile_pulse<T>& prepared, profile_window& window) {
+  prepared.range = 0;
+  window = {0, 0, -1};
+
+  const vec3 sight = tile.center - pulse.position;
+  const double range = length(sight);
+  const double center_bin = pulse.bin_at(range - pulse.reference_range);
+  const double scale = absolute(pulse.bins_per_metre);
+  if (!is_finite(center_bin) || !is_finite(tile.radius * scale)) return verdict::leftover;
+  // The margin is far more than any error that the budget lets through.
+  const double margin = 0.01 + 1e-15 * range * scale;
+  if (center_bin + tile.radius * scale + margin < 0) return verdict::outside;
+  if (center_bin - tile.radius * scale - margin > limits.bin_count) return verdict::outside;
+  if (range < 3 * tile.radius + 1e-6 || range > 1e15) return verdict::leftover;
+
+  const vec3 direction = sight * (1 / range);
+  double spread = 0;
+  for (const vec3& half_edge : tile.half_edges) spread += absolute(dot(direction, half_edge));
+  spread = smaller(spread, tile.radius);
+  const double bend = tile.radius * tile.radius / (2 * (range - tile.radius));
+  const double nearest = center_bin - spread * pulse.bins_per_metre;
+  const double farthest = center_bin + (spread + bend) * pulse.bins_per_metre;
+  const double first = ::floor(smaller(nearest, farthest) - margin);
+  const double last = ::floor(larger(nearest, farthest) + margin);
+  if (last < 0 || first >= limits.bin_count) return verdict::outside;
+
+  // At a profile's end the sum has a step, and only `double` can say on which side of it a pixel is.
+  const int extra_taps = limits.degree / 2;
+  if (first < extra_taps || last + 1 + extra_taps >= limits.bin_count) return verdict::leftover;
+  if (last - first + 2 > limits.window_capacity) return verdict::leftover;
+  if (model_error<T>(model, tile, pulse, range, spread, bend) > error_budget<T>) return verdict::leftover;
+
+  const double middle = ::floor((first + last) / 2);
+  window = {static_cast<int>(middle), static_cast<short>(first - middle), static_cast<short>(last - middle)};
+  prepared.range = static_cast<T>(range);
+  prepared.bin = static_cast<T>(center_bin - middle - 0.5);
+  prepared.bins_per_metre = static_cast<T>(pulse.bins_per_metre);
+  prepared.wavenumber = static_cast<T>(2 * pi * pulse.turns_per_metre);
+  prepared.phase = wrapped_radians<T>((range - pulse.reference_range) * pulse.turns_per_metre);
+  for (int axis = 0; axis < 3; ++axis) {
+    const double gain = dot(direction, lattice.step[axis]);
+    prepared.per_step[axis] = {static_cast<T>(gain), wrapped_radians<T>(gain * pulse.turns_per_metre)};
+  }
+  return verdict::tiled;
+}
+
+/// The hypotenuse of a right triangle, as its excess over the long side. Subtracting the two would cancel.
+template <class V>
+struct hypotenuse {
+  V inverse;
+  V excess;
+
+  APERTURE_INLINE hypotenuse(const V& along, const V& across_squared) {
+    const V squared = multiply_add(along, along, across_squared);
+    inverse = inverse_root(squared);
+    excess = quotient(across_squared, multiply_add(squared, inverse, along));
+  }
+};
+
+/// A run's anchor: a point of the tile's lattice, of which it uses `Axes` dimensions.
+template <class V, int Axes>
+struct anchor {
+  using T = scalar_of<V>;
+
+  V steps[Axes];       // whole numbers
+  V projection[Axes];  // q . step
+  V distance_squared;  // |q|^2
+
+  /// The result of step 2.
+  struct sighting {
+    V beyond_center;
+    V inverse_range;
+    V bin;
+    V phase;
+  };
+
+  /// Returns q.
+  APERTURE_INLINE vec3 place(int lane, const tile_lattice& lattice, const double (&whole_steps)[Axes]) {
+    vec3 offset;
+    for (int axis = 0; axis < Axes; ++axis) offset = offset + lattice.step[axis] * whole_steps[axis];
+    for (int axis = 0; axis < Axes; ++axis) {
+      set_lane(steps[axis], lane, static_cast<T>(whole_steps[axis]));
+      set_lane(projection[axis], lane, static_cast<T>(dot(offset, lattice.step[axis])));
+    }
+    set_lane(distance_squared, lane, static_cast<T>(dot(offset, offset)));
+    return offset;
+  }
+
+  [[nodiscard]] APERTURE_INLINE sighting seen_by(const tile_pulse<T>& pulse) const {
+    V along = V(pulse.per_step[0].range) * steps[0];
+    V phase = multiply_add(V(pulse.per_step[0].phase), steps[0], V(pulse.phase));
+    APERTURE_UNROLL
+    for (int axis = 1; axis < Axes; ++axis) {
+      along = multiply_add(V(pulse.per_step[axis].range), steps[axis], along);
+      phase = multiply_add(V(pulse.per_step[axis].phase), steps[axis], phase);
+    }
+    const hypotenuse<V> range(V(pulse.range) + along, multiply_add(-along, along, distance_squared));
+    const V beyond_center = along + range.excess;
+    return {beyond_center, range.inverse, multiply_add(V(pulse.bins_per_metre), beyond_center, V(pulse.bin)),
+            multiply_add(V(pulse.wavenumber), range.excess, phase)};
+  }
+
+  /// How much more range a step along `axis` gains here than it does at the tile's centre.
+  [[nodiscard]] APERTURE_INLINE V extra_slope(const tile_pulse<T>& pulse, const sighting& seen, int axis) const {
+    return multiply_add(V(-pulse.per_step[axis].range), seen.beyond_center, projection[axis]) * seen.inverse_range;
+  }
+};
+
+}  // namespace aperture::sar::detail
