@@ -14,6 +14,9 @@
 /// instruction set of the loop that calls it.
 #define APERTURE_INLINE APERTURE_HOST_DEVICE inline __attribute__((always_inline))
 
+/// The same for a lambda inside such a function.
+#define APERTURE_INLINE_LAMBDA __attribute__((always_inline))
+
 /// Keeps each shared library's kernels and launchers its own.
 #define APERTURE_HIDDEN __attribute__((visibility("hidden")))
 

@@ -61,7 +61,7 @@ struct backend<host_memory> {
   static void release(void* memory) noexcept { ::operator delete(memory, alignment); }
 
   struct pool {
-    explicit pool(const cpu& /*where*/) {}
+    pool(const cpu& /*where*/, scratch_life /*life*/) {}
     static void* take(index_t bytes) { return allocate(bytes); }
     static void give_back(void* memory) noexcept { release(memory); }
   };

@@ -43,6 +43,9 @@ struct row_copy {
   index_t rows;
 };
 
+/// A plan keeps its scratch from call to call. A free function borrows it from the device's own pool.
+enum class scratch_life : unsigned char { plan, call };
+
 struct block_resources {
   int resident_blocks;   // on the whole processor, at one time
   index_t shared_bytes;  // that each of them can have

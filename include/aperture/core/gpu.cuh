@@ -65,10 +65,11 @@ struct backend<device_memory> {
   }
   static void release(void* memory) noexcept { cudaFree(memory); }
 
-  /// Keeps what it is given back, where the device's own pool would return it to the driver at each wait.
+  /// A plan's pool keeps what it is given back, where the device's own would return it to the driver at each wait.
   class pool {
    public:
-    explicit pool(stream_ref where) : stream_(where.stream) {
+    pool(stream_ref where, scratch_life life) : stream_(where.stream) {
+      if (life == scratch_life::call) return;
       cudaMemPoolProps properties{};
       properties.allocType = cudaMemAllocationTypePinned;
       properties.location.type = cudaMemLocationTypeDevice;
@@ -82,8 +83,10 @@ struct backend<device_memory> {
 
     void* take(index_t bytes) const {
       void* memory = nullptr;
-      check(cudaMallocFromPoolAsync(&memory, static_cast<std::size_t>(bytes), pool_.get(), stream_), "allocate ", bytes,
-            " bytes of scratch on the device");
+      const auto size = static_cast<std::size_t>(bytes);
+      check(pool_ ? cudaMallocFromPoolAsync(&memory, size, pool_.get(), stream_)
+                  : cudaMallocAsync(&memory, size, stream_),
+            "allocate ", bytes, " bytes of scratch on the device");
       return memory;
     }
     void give_back(void* memory) const noexcept { cudaFreeAsync(memory, stream_); }

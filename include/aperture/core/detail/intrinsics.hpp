@@ -7,6 +7,7 @@
 #include "aperture/core/complex.hpp"
 #include "aperture/core/config.hpp"
 
+// APERTURE_UNROLL keeps a GPU thread's arrays in registers; the CPU has too few, and keeps the loop.
 #if defined(__CUDA_ARCH__)
 #define APERTURE_UNROLL _Pragma("unroll")
 #define APERTURE_UNROLL_BY(count) _Pragma(APERTURE_STRINGIFY(unroll count))
@@ -129,7 +130,8 @@ APERTURE_INLINE void store_aligned(complex<T>* address, const complex<T>& value)
 }
 
 /// `table[biased_index - bias]`, for a table in shared memory. Its addresses have 32 bits, so the bias can be taken
-/// from the base once, and each look-up costs one instruction. Written as plain C++ it costs three.
+/// from the base once, and each look-up costs one instruction. That needs a `bias` that the compiler cannot see: it
+/// would add a constant one back in at every look-up.
 template <class Entry>
 APERTURE_INLINE Entry shared_entry(const Entry* table, std::uint32_t biased_index, std::uint32_t bias) {
 #if defined(__CUDA_ARCH__)
@@ -157,6 +159,19 @@ APERTURE_INLINE int thread_index() {
   return static_cast<int>(threadIdx.x);
 #else
   return 0;
+#endif
+}
+
+/// A word with bit i set where `test(i)` holds, for i < count <= 32. A whole warp must call it: each lane tests one.
+template <class Test>
+APERTURE_INLINE std::uint32_t mask_where(int count, const Test& test) {
+#if defined(__CUDA_ARCH__)
+  const auto lane = static_cast<int>(threadIdx.x % 32);
+  return __ballot_sync(0xffffffffU, lane < count && test(lane));
+#else
+  std::uint32_t mask = 0;
+  for (int i = 0; i < count; ++i) mask |= std::uint32_t{test(i)} << i;
+  return mask;
 #endif
 }
 

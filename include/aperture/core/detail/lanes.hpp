@@ -28,7 +28,23 @@ struct alignas(Bytes) pack {
 
   pack() = default;
   APERTURE_INLINE pack(const vector& values) : lanes(values) {}
-  APERTURE_INLINE pack(T value) : lanes(value - vector{}) {}
+  APERTURE_INLINE pack(T value) : lanes(value - vector{}) {
+#if defined(__x86_64__) && !defined(__clang__)
+    // GCC decides how to build a vector, element by element, before it learns that this code is for AVX.
+    if constexpr (Bytes == 32) {
+      if (__builtin_constant_p(value)) return;
+      if constexpr (sizeof(T) == 4) asm("vbroadcastss %1, %0" : "=x"(lanes) : "xm"(value));
+      if constexpr (sizeof(T) == 8) asm("vbroadcastsd %1, %0" : "=x"(lanes) : "xm"(value));
+    }
+#endif
+  }
+
+  // Spelt out, so that a struct of packs is copied through registers and not as bytes in memory.
+  APERTURE_INLINE pack(const pack& other) : lanes(other.lanes) {}  // NOLINT(modernize-use-equals-default)
+  APERTURE_INLINE pack& operator=(const pack& other) {             // NOLINT(modernize-use-equals-default)
+    lanes = other.lanes;
+    return *this;
+  }
 
   friend APERTURE_INLINE pack operator+(const pack& a, const pack& b) { return a.lanes + b.lanes; }
   friend APERTURE_INLINE pack operator-(const pack& a, const pack& b) { return a.lanes - b.lanes; }
@@ -101,32 +117,37 @@ APERTURE_INLINE void set_lane(V& values, [[maybe_unused]] int lane, scalar_of<V>
   }
 }
 
-/// Rounds to a nearest whole number without a conversion instruction, which would compete with sine and cosine for
-/// the GPU's special-function unit. It scales x so that 1 becomes the last place of `shift`, and adds the two: the
-/// addition rounds, and leaves the number in the low bits of the sum.
+/// Rounds to a nearest whole number by adding 1.5 x 2^23 (2^52 for `double`), which leaves that number in the low
+/// bits of the sum. A conversion instruction would compete with sine and cosine for the GPU's special-function unit.
 template <class V>
 class rounded {
   using T = scalar_of<V>;
-  static constexpr T last_place = sizeof(T) == 4 ? 0x1p-22 : 0x1p-51;
-  static constexpr T shift = 2.0625;
+  static constexpr T shift = sizeof(T) == 4 ? 0x1.8p23 : 0x1.8p52;
 
  public:
-  /// The low 32 bits of the shift. Times 16 it wraps to a number so small that it fits in a load's offset field.
-  static constexpr std::uint32_t bias = sizeof(T) == 4 ? 0x40040000 : 0;
+  static constexpr std::uint32_t bias = sizeof(T) == 4 ? 0x4b400000 : 0;  // the low 32 bits of the shift
 
-  /// |x| < 2^18.
-  APERTURE_INLINE explicit rounded(const V& x) : shifted_(multiply_add(x, V(last_place), V(shift))) {}
+  /// |x| < 2^22.
+  APERTURE_INLINE explicit rounded(const V& x) : shifted_(x + V(shift)) {}
 
   /// Taking the absolute value changes nothing, but stops fast-math from cancelling the shift.
-  [[nodiscard]] APERTURE_INLINE V value() const {
-    return multiply_add(absolute(shifted_), V(1 / last_place), V(-shift / last_place));
-  }
+  [[nodiscard]] APERTURE_INLINE V value() const { return absolute(shifted_) - V(shift); }
 
-  /// The number, plus `bias`.
-  [[nodiscard]] APERTURE_INLINE std::uint32_t biased_index(int lane) const {
-    return static_cast<std::uint32_t>(bits_as<bits_of<T>>(get_lane(shifted_, lane)));
+  /// The number plus `bias`, and the number itself, for a scalar.
+  [[nodiscard]] APERTURE_INLINE std::uint32_t biased_index() const {
+    return static_cast<std::uint32_t>(bits_as<bits_of<T>>(shifted_));
   }
-  [[nodiscard]] APERTURE_INLINE int index(int lane) const { return static_cast<int>(biased_index(lane) - bias); }
+  [[nodiscard]] APERTURE_INLINE int index() const { return static_cast<int>(biased_index() - bias); }
+
+  /// Each lane's number times `bytes`, for a pack. They are left in memory: a load brings one to a general register
+  /// more cheaply than an extraction does.
+  template <class Offset>
+  APERTURE_INLINE void byte_offsets(unsigned bytes, Offset (&offsets)[lane_count<V>]) const {
+    using bits = typename V::bit_vector;
+    *reinterpret_cast<bits*>(offsets) =
+        (reinterpret_cast<bits>(shifted_.lanes) - bits_as<bits_of<T>>(T{shift})) * bytes;
+    asm("" : "+m"(offsets));
+  }
 
   /// x, with its sign changed where the number is odd.
   [[nodiscard]] APERTURE_INLINE V negate_if_odd(const V& x) const {

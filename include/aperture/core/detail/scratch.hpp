@@ -10,7 +10,7 @@
 
 namespace aperture::detail {
 
-/// A plan's source of scratch. Taking and giving back are ordered with the executor's work, so a buffer may go out
+/// A source of scratch. Taking and giving back are ordered with the executor's work, so a buffer may go out
 /// of scope while the kernels that use it are still queued.
 template <class Space>
 class scratch_pool {
@@ -29,7 +29,7 @@ class scratch_pool {
   using buffer = std::unique_ptr<T, returner>;
 
   template <executor Executor>
-  explicit scratch_pool(const Executor& where) : source_(where) {}
+  explicit scratch_pool(const Executor& where, scratch_life life = scratch_life::plan) : source_(where, life) {}
 
   template <class T>
   buffer<T> take(extent size, index_t frames = 1) {

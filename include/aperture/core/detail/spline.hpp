@@ -23,13 +23,13 @@ struct spline_piece {
   static APERTURE_INLINE spline_piece through(const Tap& tap) {
     const complex<V> left = tap(0);
     const complex<V> right = tap(1);
-    const complex<V> inner_sum = right + left;
     const complex<V> inner_rise = right - left;
     if constexpr (Degree == 1) {
-      return {{inner_sum * V(0.5), inner_rise}};
+      return {{multiply_add(inner_rise, V(0.5), left), inner_rise}};
     } else {
       const complex<V> before = tap(-1);
       const complex<V> after = tap(2);
+      const complex<V> inner_sum = right + left;
       const complex<V> outer_sum = after + before;
       const complex<V> outer_rise = after - before;
       return {{multiply_add(outer_sum, V(1. / 48), inner_sum * V(23. / 48)),
@@ -39,10 +39,11 @@ struct spline_piece {
   }
 
   [[nodiscard]] APERTURE_INLINE complex<V> at(const V& distance) const {
-    complex<V> value = term[Degree];
-    APERTURE_UNROLL
-    for (int power = Degree - 1; power >= 0; --power) value = multiply_add(value, distance, term[power]);
-    return value;
+    if constexpr (Degree == 1) {
+      return multiply_add(term[1], distance, term[0]);
+    } else {
+      return multiply_add(multiply_add(multiply_add(term[3], distance, term[2]), distance, term[1]), distance, term[0]);
+    }
   }
 };
 
@@ -51,12 +52,13 @@ inline double spline_response(int degree, double frequency) {
   return frequency == 0 ? 1 : std::pow(std::sin(pi * frequency) / (pi * frequency), degree + 1);
 }
 
-/// Finds `Count` coefficients of the cubic B-spline that passes through the samples. The filter is sqrt(3) z^|k|, with
-/// z = sqrt(3) - 2: one recursion forwards and one backwards, each started so far away that its start is forgotten.
-/// `sample(i)` is called for i from `-spline_reach<T>` to `Count - 1 + spline_reach<T>`.
+/// Samples farther away than this do not change a coefficient of the cubic B-spline, in precision `T`.
 template <real T>
 inline constexpr int spline_reach = sizeof(T) == 4 ? 12 : 27;
 
+/// Finds `Count` coefficients of the cubic B-spline that passes through the samples. The filter is sqrt(3) z^|k|, with
+/// z = sqrt(3) - 2: one recursion forwards and one backwards, each started so far away that its start is forgotten.
+/// `sample(i)` is called for i from `-spline_reach<T>` to `Count - 1 + spline_reach<T>`.
 template <real T, int Count, class Sample>
 APERTURE_INLINE void cubic_spline_coefficients(const Sample& sample, complex<T> (&coefficients)[Count]) {
   constexpr auto root_three = static_cast<T>(1.7320508075688772);

@@ -23,8 +23,8 @@ class compact_run {
       for (int member = 0; member < Pixels; ++member) {
         const pixel_index pixel = corner + shape.place(first_thread + lane, member);
         const vec3 position = grid.clamped_position(pixel.column, pixel.row);
-        set_lane(sums_[member].re, lane, initial_sum<T>(position));
-        set_lane(sums_[member].im, lane, initial_sum<T>(position));
+        set_lane(sums[member].re, lane, initial_sum<T>(position));
+        set_lane(sums[member].im, lane, initial_sum<T>(position));
         // A pixel with no position waits at the tile's centre, where its reads are safe.
         const vec3 offset = (is_finite(position) ? position - tile.center : vec3{}) - to_anchor;
         set_lane(offsets_[member].steps[0], lane, static_cast<T>(offset.x * steps_per_metre));
@@ -35,15 +35,14 @@ class compact_run {
     }
   }
 
-  /// `profile(bin)` interpolates the pulse's profile.
   template <class Profile>
   APERTURE_INLINE void add(const tile_pulse<T>& pulse, const Profile& profile) {
     const auto seen = anchor_.seen_by(pulse);
-    V slope[3];
-    APERTURE_UNROLL
-    for (int axis = 0; axis < 3; ++axis) {
-      slope[axis] = V(pulse.per_step[axis].range) + anchor_.extra_slope(pulse, seen, axis);
-    }
+    const auto slope_along = [&](int axis) APERTURE_INLINE_LAMBDA {
+      return V(pulse.per_step[axis].range) + anchor_.extra_slope(pulse, seen, axis);
+    };
+    const V slope[3] = {slope_along(0), slope_along(1), slope_along(2)};
+    const V range = V(pulse.range) + seen.beyond_center;
 
     APERTURE_UNROLL
     for (int member = 0; member < Pixels; ++member) {
@@ -55,16 +54,17 @@ class compact_run {
       if constexpr (Model == range_model::series) {
         beyond_anchor = multiply_add(across_squared, seen.inverse_range * V(0.5), along);
       } else {
-        beyond_anchor = along + hypotenuse<V>(V(pulse.range) + seen.beyond_center + along, across_squared).excess;
+        beyond_anchor = along + hypotenuse<V>(range + along, across_squared).excess;
       }
-      sums_[member] = multiply_add(profile(multiply_add(V(pulse.bins_per_metre), beyond_anchor, seen.bin)),
-                                   phasor(multiply_add(V(pulse.wavenumber), beyond_anchor, seen.phase)), sums_[member]);
+      const auto sample = profile(multiply_add(V(pulse.bins_per_metre), beyond_anchor, seen.bin));
+      const complex<V> turn = phasor(multiply_add(V(pulse.wavenumber), beyond_anchor, seen.phase));
+      sums[member] = multiply_add(sample.value(), turn, sums[member]);
     }
   }
 
   APERTURE_INLINE void finish() {}
 
-  [[nodiscard]] APERTURE_INLINE const complex<V>& sum(int member) const { return sums_[member]; }
+  complex<V> sums[Pixels];
 
  private:
   struct offset {
@@ -72,7 +72,6 @@ class compact_run {
     V distance_squared;  // in square metres
   };
 
-  complex<V> sums_[Pixels];
   offset offsets_[Pixels];
   anchor<V, 3> anchor_;
 };

@@ -16,7 +16,7 @@ constexpr tile_shape default_shape(range_model model) {
   constexpr tile_shape gpu_float[]{
       {recurrence,                {64, 4},  32,  2},       // 64 x 128
       {polynomial,                {64, 4},  16,  3},       // 64 x 64
-      {series,                    {32, 4},  16,  3},       // 64 x 32
+      {series,                    {32, 8},  12,  2},       // 64 x 48
       {exact,                     {16, 8},   8,  4},       // 32 x 32
       {direct,                    {32, 8},   1,  4}};
   constexpr tile_shape gpu_double[]{
@@ -55,7 +55,7 @@ constexpr tile_shape tuned_shape(range_model model) {
 struct model_costs {
   double per_pixel[5];  // by range_model
   double per_staged_bin;
-  double per_reframe;  // for each pixel; see line_run
+  double per_reframe;  // for each pixel; see recurrence_run.hpp
 };
 
 template <real T, class Space>

@@ -19,8 +19,8 @@ APERTURE_INLINE void add_contribution(const Job& job, int pulse, const vec3& pix
 
   using piece = spline_piece<T, Degree>;
   const auto interval = static_cast<int>(bin);
-  const auto inner_tap = [&](int which) { return job.bins(interval + which, pulse); };
-  const auto edge_tap = [&](int which) {
+  const auto inner_tap = [&](int which) APERTURE_INLINE_LAMBDA { return job.bins(interval + which, pulse); };
+  const auto edge_tap = [&](int which) APERTURE_INLINE_LAMBDA {
     const int index = interval + which;
     return job.bins(job.periodic ? wrap_index(index, count) : mirror_index(index, count), pulse);
   };
@@ -52,7 +52,7 @@ struct direct_program {
     if (marks != nullptr && marks[0] == 0) return;
 
     thread_block<pixel_state, Threads, VectorBytes == 0> block;
-    block.each_thread([&](pixel_state& pixel, int thread) {
+    block.each_thread([&](pixel_state& pixel, int thread) APERTURE_INLINE_LAMBDA {
       const auto width = static_cast<unsigned>(tiles.tile.width);
       const unsigned place = first_in_tile + static_cast<unsigned>(thread);
       pixel.index = tiles.corner(tile) + pixel_index{place % width, place / width};
@@ -67,12 +67,12 @@ struct direct_program {
     for (int pulse = pulses.first; pulse < pulses.end; ++pulse) {
       const auto bit = static_cast<unsigned>(pulse - pulses.first);
       if (marks != nullptr && (marks[1 + bit / 32] >> bit % 32 & 1U) == 0) continue;
-      block.each_thread([&](pixel_state& pixel, int /*thread*/) {
+      block.each_thread([&](pixel_state& pixel, int /*thread*/) APERTURE_INLINE_LAMBDA {
         if (pixel.has_position) add_contribution<Degree>(job, pulse, pixel.position, pixel.sum);
       });
     }
 
-    block.each_thread([&](const pixel_state& pixel, int /*thread*/) {
+    block.each_thread([&](const pixel_state& pixel, int /*thread*/) APERTURE_INLINE_LAMBDA {
       if (pixel.inside) job.store(pixel.index, id.y, pixel.sum);
     });
   }

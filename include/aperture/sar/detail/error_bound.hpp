@@ -12,7 +12,7 @@ inline constexpr double error_budget = sizeof(T) == 4 ? 1.5e-4 : 3e-8;
 
 /// The recurrence lets the curvature of a run's phase drift by this many radians before it corrects for it.
 template <real T>
-inline constexpr double drift_limit = sizeof(T) == 4 ? 2e-5 : 2e-9;
+inline constexpr double drift_limit = sizeof(T) == 4 ? 3e-5 : 2e-9;
 
 /// Up to this angle, three shears rotate as well as a sine and a cosine do.
 template <real T>

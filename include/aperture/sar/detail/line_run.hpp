@@ -7,165 +7,121 @@
 
 namespace aperture::sar::detail {
 
-/// `Model` is `recurrence` or `polynomial`.
-template <class V, range_model Model, int Pixels>
+/// Something of the pixels at +y and at -y.
+template <class Value>
+struct pair_of {
+  Value above;
+  Value below;
+};
+
+/// A quartic in y. The compiler drops the terms that a model does not use.
+template <class V>
+struct power_series {
+  V constant;
+  V first;
+  V second;
+  V third;
+  V fourth;
+
+  template <int Degree>
+  [[nodiscard]] APERTURE_INLINE pair_of<V> at(scalar_of<V> y) const {
+    const V square(y * y);
+    const V even = multiply_add(Degree >= 4 ? multiply_add(fourth, square, second) : second, square, constant);
+    const V odd = Degree >= 3 ? multiply_add(third, square, first) : first;
+    return {multiply_add(odd, V(y), even), multiply_add(odd, V(-y), even)};
+  }
+};
+
+/// What the two models for a plane share: the anchor, the sums, and the series for the bin and the phase.
+template <class V, int Pixels>
 class line_run {
   using T = scalar_of<V>;
-  static constexpr int half = Pixels / 2;
-  static constexpr T last_row = Pixels - 1;
 
  public:
   APERTURE_INLINE void begin(const pixel_grid& /*grid*/, const tile_shape& shape, pixel_index /*corner*/,
                              const tile_bounds& /*tile*/, const tile_lattice& lattice, int first_thread) {
-    const pixel_index to_anchor{-shape.tile().width / 2, Pixels - 1 - shape.tile().height / 2};
     for (int lane = 0; lane < lane_count<V>; ++lane) {
-      const pixel_index steps = shape.place(first_thread + lane, 0) + to_anchor;
-      anchor_.place(lane, lattice, {static_cast<double>(steps.column), static_cast<double>(steps.row)});
+      const pixel_index first = shape.place(first_thread + lane, 0);
+      anchor_.place(lane, lattice,
+                    {static_cast<double>(first.column - lattice.center.column),
+                     static_cast<double>(first.row + Pixels - 1 - lattice.center.row)});
     }
     row_step_squared_ = static_cast<T>(dot(lattice.step[1], lattice.step[1]));
-    frame_ = {V(0), V(0)};
     APERTURE_UNROLL
-    for (int member = 0; member < Pixels; ++member) sums_[member] = {V(0), V(0)};
+    for (complex<V>& sum : sums) sum = {V(0), V(0)};
   }
 
-  /// `profile(bin)` interpolates the pulse's profile.
-  template <class Profile>
-  APERTURE_INLINE void add(const tile_pulse<T>& pulse, const Profile& profile) {
-    // The range series, from squaring: (r + c1 y + c2 y^2 + ...)^2 = r^2 + 2 r c1 y + |step|^2 y^2.
+  complex<V> sums[Pixels];
+
+ protected:
+  struct expansion {
+    power_series<V> bin;
+    power_series<V> phase;
+  };
+
+  [[nodiscard]] APERTURE_INLINE expansion expand(const tile_pulse<T>& pulse) const {
+    // Each term of the range follows from (r + c1 y + c2 y^2 + ...)^2 = r^2 + 2 r c1 y + |step|^2 y^2.
     const auto seen = anchor_.seen_by(pulse);
     const V extra_slope = anchor_.extra_slope(pulse, seen, 1);
     const V first = V(pulse.per_step[1].range) + extra_slope;
     const V second = multiply_add(-first, first, V(row_step_squared_)) * (seen.inverse_range * V(0.5));
     const V third = -first * second * seen.inverse_range;
+    const V fourth = -multiply_add(first, third, second * second * V(0.5)) * seen.inverse_range;
 
     const V scale(pulse.bins_per_metre);
     const V wavenumber(pulse.wavenumber);
-    const series bin{seen.bin, scale * first, scale * second, scale * third};
-    const series phase{seen.phase, multiply_add(wavenumber, extra_slope, V(pulse.per_step[1].phase)),
-                       wavenumber * second, wavenumber * third};
+    return {{seen.bin, scale * first, scale * second, scale * third, V(0)},
+            {seen.phase, multiply_add(wavenumber, extra_slope, V(pulse.per_step[1].phase)), wavenumber * second,
+             wavenumber * third, wavenumber * fourth}};
+  }
 
-    if constexpr (Model == range_model::recurrence) {
-      add_by_recurrence(bin, phase, profile);
+  /// Adds each pair of pixels, from the anchor outwards. `phasors(y)` is called in that order.
+  template <int BinDegree, class Profile, class Phasors>
+  APERTURE_INLINE void add_pairs(const power_series<V>& bin, const Profile& profile, const Phasors& phasors) {
+    constexpr int half = Pixels / 2;
+    const auto look_up = [&](int pair) APERTURE_INLINE_LAMBDA {
+      const pair_of<V> at = bin.template at<BinDegree>(static_cast<T>(2 * pair + 1));
+      return pair_of<decltype(profile(at.above))>{profile(at.above), profile(at.below)};
+    };
+    const auto add_pair = [&](int pair, const auto& samples) APERTURE_INLINE_LAMBDA {
+      const pair_of<complex<V>> turn = phasors(static_cast<T>(2 * pair + 1));
+      sums[half + pair] = multiply_add(samples.above.value(), turn.above, sums[half + pair]);
+      sums[half - 1 - pair] = multiply_add(samples.below.value(), turn.below, sums[half - 1 - pair]);
+    };
+
+    if constexpr (real<V>) {
+      // A GPU thread runs in order, so its look-ups are issued ahead of their use, as far as its registers allow.
+      constexpr int spare_register_bytes = 120;
+      constexpr int ahead = smaller<int>(half, spare_register_bytes / sizeof(look_up(0)));
+      decltype(look_up(0)) queue[half];
+      APERTURE_UNROLL
+      for (int pair = -ahead; pair < half; ++pair) {
+        if (pair + ahead < half) queue[pair + ahead] = look_up(pair + ahead);
+        if (pair >= 0) add_pair(pair, queue[pair]);
+      }
     } else {
-      const V fourth = -multiply_add(first, third, second * second * V(0.5)) * seen.inverse_range;
-      add_by_polynomial(bin, phase, wavenumber * fourth, profile);
+      for (int pair = 0; pair < half; ++pair) add_pair(pair, look_up(pair));
     }
   }
-
-  APERTURE_INLINE void finish() {
-    if constexpr (Model == range_model::recurrence) reframe({V(0), V(0)});
-  }
-
-  [[nodiscard]] APERTURE_INLINE const complex<V>& sum(int member) const { return sums_[member]; }
 
  private:
-  struct series {
-    V constant;
-    V first;
-    V second;
-    V third;
-  };
-
-  /// The terms of the phase beyond the linear one.
-  struct curve {
-    V second;
-    V third;
-
-    [[nodiscard]] APERTURE_INLINE V size_at_end() const {
-      return multiply_add(absolute(third), V(last_row), absolute(second)) * V(last_row * last_row);
-    }
-    friend APERTURE_INLINE curve operator-(const curve& a, const curve& b) {
-      return {a.second - b.second, a.third - b.third};
-    }
-  };
-
-  /// Adds the pixels at +y and -y, given their phasors.
-  template <bool CubicBins, class Profile>
-  APERTURE_INLINE void add_pair(int pair, const series& bin, const Profile& profile, const complex<V>& above,
-                                const complex<V>& below) {
-    const auto y = static_cast<T>(2 * pair + 1);
-    const V even = multiply_add(bin.second, V(y * y), bin.constant);
-    const V odd = CubicBins ? multiply_add(bin.third, V(y * y), bin.first) : bin.first;
-    sums_[half + pair] = multiply_add(profile(multiply_add(odd, V(y), even)), above, sums_[half + pair]);
-    sums_[half - 1 - pair] = multiply_add(profile(multiply_add(odd, V(-y), even)), below, sums_[half - 1 - pair]);
-  }
-
-  template <class Profile>
-  APERTURE_INLINE void add_by_polynomial(const series& bin, const series& phase, const V& fourth,
-                                         const Profile& profile) {
-    APERTURE_UNROLL
-    for (int pair = 0; pair < half; ++pair) {
-      const auto y = static_cast<T>(2 * pair + 1);
-      const V even = multiply_add(multiply_add(fourth, V(y * y), phase.second), V(y * y), phase.constant);
-      const V odd = multiply_add(phase.third, V(y * y), phase.first);
-      add_pair<true>(pair, bin, profile, phasor(multiply_add(odd, V(y), even)), phasor(multiply_add(odd, V(-y), even)));
-    }
-  }
-
-  /// A linear phase b y needs no sine or cosine: z(y + 2) = 2 cos(2 b) z(y) - z(y - 2), which is two multiply-adds.
-  /// The rest of the phase, its curve, hardly changes from one pulse to the next. A factor that is common to the terms
-  /// of a sum can be applied to the sum, so the sums are kept in a *frame* that is turned by the curve.
-  template <class Profile>
-  APERTURE_INLINE void add_by_recurrence(const series& bin, const series& phase, const Profile& profile) {
-    follow_curve({phase.second, phase.third});
-
-    const complex<V> center = phasor(phase.constant);
-    const complex<V> step = phasor(phase.first);
-    const V twice_cosine = multiply_add(step.im * V(-4), step.im, V(2));
-    complex<V> above = center * step;
-    complex<V> below = center * conj(step);
-    complex<V> last_above = below;
-    complex<V> last_below = above;
-    const auto advance = [&](complex<V>& now, complex<V>& last) {
-      const complex<V> next = multiply_add(now, twice_cosine, complex<V>{-last.re, -last.im});
-      last = now;
-      now = next;
-    };
-    APERTURE_UNROLL
-    for (int pair = 0; pair < half; ++pair) {
-      add_pair<recurrence_has_cubic_bins<T>>(pair, bin, profile, above, below);
-      advance(above, last_above);
-      advance(below, last_below);
-    }
-  }
-
-  /// Moves the frame once the curve has drifted too far from it. The new frame leads the curve, which makes it last
-  /// nearly twice as long and centres the error on zero.
-  APERTURE_INLINE void follow_curve(const curve& now) {
-    const curve drift = now - frame_;
-    if (!any_above(drift.size_at_end(), static_cast<T>(drift_limit<T>))) return;
-    const V lead(static_cast<T>(0.9 * drift_limit<T>) / (last_row * last_row));
-    reframe({now.second + larger(-lead, smaller(drift.second, lead)), now.third});
-  }
-
-  APERTURE_INLINE void reframe(const curve& frame) {
-    const curve turn = frame_ - frame;
-    frame_ = frame;
-    const auto half_angle = [&](int member) {
-      const T y = static_cast<T>(2 * member) - last_row;
-      return multiply_add(turn.third, V(y), turn.second) * V(y * y / 2);
-    };
-    if (any_above(turn.size_at_end(), static_cast<T>(shear_limit<T>))) {
-      APERTURE_UNROLL
-      for (int member = 0; member < Pixels; ++member) {
-        sums_[member] = sums_[member] * precise_phasor(half_angle(member) * V(2));
-      }
-      return;
-    }
-    APERTURE_UNROLL
-    for (int member = 0; member < Pixels; ++member) {  // Three shears, which keep the magnitude however often repeated.
-      const V shear = half_angle(member);
-      complex<V>& sum = sums_[member];
-      sum.re = multiply_add(-shear, sum.im, sum.re);
-      sum.im = multiply_add(shear + shear, sum.re, sum.im);
-      sum.re = multiply_add(-shear, sum.im, sum.re);
-    }
-  }
-
-  complex<V> sums_[Pixels];
   anchor<V, 2> anchor_;
-  curve frame_;
   T row_step_squared_;
+};
+
+/// `range_model::polynomial`: a sine and a cosine of a quartic.
+template <class V, int Pixels>
+struct polynomial_run : line_run<V, Pixels> {
+  template <class Profile>
+  APERTURE_INLINE void add(const tile_pulse<scalar_of<V>>& pulse, const Profile& profile) {
+    const auto series = this->expand(pulse);
+    this->template add_pairs<3>(series.bin, profile, [&](scalar_of<V> y) APERTURE_INLINE_LAMBDA {
+      const pair_of<V> phase = series.phase.template at<4>(y);
+      return pair_of<complex<V>>{phasor(phase.above), phasor(phase.below)};
+    });
+  }
+
+  APERTURE_INLINE void finish() {}
 };
 
 }  // namespace aperture::sar::detail

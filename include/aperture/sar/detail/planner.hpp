@@ -69,7 +69,7 @@ inline double curve_drift(const tile_bounds& tile, const vec3& row_step, const p
 
 /// Fits as many windows of `longest` intervals as are useful into `room`, with slack for the tiles not sampled.
 inline staging fit_windows(int longest, int room, int buffers, int warps) {
-  int pulses = getenv("PPS") ? atoi(getenv("PPS")) : 8;
+  int pulses = 8;
   while (pulses > 1 && pulses * (longest + longest / 16 + 4) > room) pulses /= 2;
   int team_bits = 0;
   while (warps % (2 * pulses << team_bits) == 0) ++team_bits;
@@ -96,7 +96,7 @@ estimate estimate_model(const surveyed_tiles<Space>& tiles, const pixel_grid& gr
   int longest = 1;
   const std::vector<index_t> pulse_sample = spread_sample(std::ssize(pulses), 8);
   for (const tile_bounds& tile : tiles.sample) {
-    const tile_lattice lattice = tile_lattice::of(model, grid.base, tile);
+    const tile_lattice lattice = tile_lattice::of(tiles.shape, grid.base, tile);
     for (const index_t sampled : pulse_sample) {
       const auto which = static_cast<std::size_t>(sampled);
       tile_pulse<T> prepared{};
@@ -116,8 +116,7 @@ estimate estimate_model(const surveyed_tiles<Space>& tiles, const pixel_grid& gr
   }
   const auto pairs = static_cast<double>(tiles.sample.size() * pulse_sample.size());
   return {(cost + leftovers * costs.per_pixel[static_cast<int>(range_model::direct)]) / pairs, leftovers / pairs,
-          staged ? fit_windows(longest, std::max(room, 0), buffers, tiles.shape.threads() / 32)
-                 : staging{0, pulses_per_batch, 1, 0}};
+          staged ? fit_windows(longest, std::max(room, 0), buffers, tiles.shape.threads() / 32) : staging{0, 32, 1, 0}};
 }
 
 /// No sum in T takes more terms than this before it is added to the image, which bounds its rounding.

@@ -19,8 +19,8 @@ struct prefilter_segment {
     const complex<T>* row = samples.row(pulse);
     const auto count = static_cast<int>(samples.width());
     const auto first = static_cast<int>(segment) * length;
-    const auto inner_sample = [&](int i) { return load_aligned(row + first + i); };
-    const auto edge_sample = [&](int i) {
+    const auto inner_sample = [&](int i) APERTURE_INLINE_LAMBDA { return load_aligned(row + first + i); };
+    const auto edge_sample = [&](int i) APERTURE_INLINE_LAMBDA {
       return load_aligned(row + (periodic ? wrap_index(first + i, count) : mirror_index(first + i, count)));
     };
 

@@ -8,6 +8,15 @@
 
 namespace aperture::sar::detail {
 
+/// A look-up whose loads have been issued. Work that comes before `value()` hides their latency.
+template <class V, int Degree>
+struct pending_sample {
+  spline_piece<V, Degree> piece;
+  V distance;
+
+  [[nodiscard]] APERTURE_INLINE complex<V> value() const { return piece.at(distance); }
+};
+
 /// Reads each pixel's taps where they lie, in global memory or a texture.
 template <real T, int Degree, class Bins>
 struct unstaged_profile {
@@ -15,11 +24,11 @@ struct unstaged_profile {
   int pulse;
   int middle;
 
-  APERTURE_INLINE complex<T> operator()(T bin) const {
+  APERTURE_INLINE pending_sample<T, Degree> operator()(T bin) const {
     const rounded<T> interval(bin);
-    const int first = middle + interval.index(0);
-    const auto tap = [&](int which) { return bins(first + which, pulse); };
-    return spline_piece<T, Degree>::through(tap).at(bin - interval.value());
+    const int first = middle + interval.index();
+    const auto tap = [&](int which) APERTURE_INLINE_LAMBDA { return bins(first + which, pulse); };
+    return {spline_piece<T, Degree>::through(tap), bin - interval.value()};
   }
 };
 
@@ -27,50 +36,73 @@ struct unstaged_profile {
 /// into planes, so that neighbouring intervals stay in neighbouring banks.
 template <real T, int Degree>
 struct staged_profile {
-  static constexpr int terms_per_plane = chunk<T>::count;
+  static constexpr int terms_per_plane = 8 / sizeof(T);
   static constexpr int planes = (Degree + 1) / terms_per_plane;
 
   chunk<T>* middle;
   int plane_stride;
+  std::uint32_t index_bias;
 
   /// Fills up to `Count` intervals of the window, `Stride` apart, from `first`. All its loads are issued before any
   /// is used, so their latencies overlap.
   template <int Count, int Stride>
   APERTURE_INLINE void stage(const global_bins<T>& bins, int pulse, profile_window window, int first) const {
     using piece_type = spline_piece<T, Degree>;
-    const complex<T>* source = bins.address(window.middle + first - piece_type::taps_before, pulse);
-    complex<T> taps[Count][piece_type::taps]{};
+    const complex<T>* source = bins.address(window.middle - piece_type::taps_before, pulse);
+    complex<T> taps[Count][piece_type::taps];
     APERTURE_UNROLL
     for (int i = 0; i < Count; ++i) {
-      if (first + i * Stride > window.high) continue;
-      for (int tap = 0; tap < piece_type::taps; ++tap) taps[i][tap] = load_aligned(&source[i * Stride + tap]);
+      const complex<T>* first_tap = source + smaller<int>(first + i * Stride, window.high);
+      for (int tap = 0; tap < piece_type::taps; ++tap) taps[i][tap] = load_aligned(first_tap + tap);
     }
     APERTURE_UNROLL
     for (int i = 0; i < Count; ++i) {
       const int interval = first + i * Stride;
-      if (interval > window.high) continue;
-      auto piece = piece_type::through([&](int which) { return taps[i][which + piece_type::taps_before]; });
+      auto piece = piece_type::through([&](int which)
+                                           APERTURE_INLINE_LAMBDA { return taps[i][which + piece_type::taps_before]; });
       // A straight line can be referred to the window's middle, which saves each pixel from finding its fraction.
       if constexpr (Degree == 1) piece.term[0] = piece.at(static_cast<T>(-interval));
-      for (int plane = 0; plane < planes; ++plane) {
-        chunk<T> terms;
-        for (int term = 0; term < terms_per_plane; ++term)
-          terms.value[term] = piece.term[plane * terms_per_plane + term];
-        middle[plane * plane_stride + interval] = terms;
+      if (interval <= window.high) {
+        for (int plane = 0; plane < planes; ++plane) middle[plane * plane_stride + interval] = cut(piece, plane);
       }
     }
   }
 
   template <class V>
-  APERTURE_INLINE complex<V> operator()(const V& bin) const {
+  APERTURE_INLINE pending_sample<V, Degree> operator()(const V& bin) const {
     const rounded<V> interval(bin);
-    spline_piece<V, Degree> piece;
-    APERTURE_UNROLL
-    for (int plane = 0; plane < planes; ++plane) {
-      const chunk<V> terms = gather(middle + plane * plane_stride, interval);
-      for (int term = 0; term < terms_per_plane; ++term) piece.term[plane * terms_per_plane + term] = terms.value[term];
+    const V distance = Degree == 1 ? bin : bin - interval.value();
+    const auto plane = [&](int which) APERTURE_INLINE_LAMBDA {
+      return gather(middle + which * plane_stride, interval, index_bias);
+    };
+    return {join<V>(plane, std::make_integer_sequence<int, planes>{}), distance};
+  }
+
+ private:
+  // Two terms of one multiply-add are neighbours in a chunk, which puts them in different banks of registers.
+  static APERTURE_INLINE chunk<T> cut(const spline_piece<T, Degree>& piece, int plane) {
+    const complex<T>* term = piece.term + plane * terms_per_plane;
+    if constexpr (terms_per_plane == 1) {
+      return {{term[0].re, term[0].im}};
+    } else {
+      return {{term[0].re, term[1].re, term[0].im, term[1].im}};
     }
-    return piece.at(Degree == 1 ? bin : bin - interval.value());
+  }
+
+  template <class V, class Load, int... Plane>
+  static APERTURE_INLINE spline_piece<V, Degree> join(const Load& load,
+                                                      std::integer_sequence<int, Plane...> /*planes*/) {
+    const chunk<V> loaded[] = {load(Plane)...};
+    if constexpr (terms_per_plane == 1) {
+      return {{{loaded[Plane].part[0], loaded[Plane].part[1]}...}};
+    } else if constexpr (Degree == 1) {
+      return {{{loaded[0].part[0], loaded[0].part[2]}, {loaded[0].part[1], loaded[0].part[3]}}};
+    } else {
+      return {{{loaded[0].part[0], loaded[0].part[2]},
+               {loaded[0].part[1], loaded[0].part[3]},
+               {loaded[1].part[0], loaded[1].part[2]},
+               {loaded[1].part[1], loaded[1].part[3]}}};
+    }
   }
 };
 

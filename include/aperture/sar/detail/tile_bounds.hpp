@@ -10,9 +10,8 @@ namespace aperture::sar::detail {
 
 struct tile_bounds {
   vec3 center;
-  vec3 half_edges[3];  // The box is center + a half_edges[0] + b half_edges[1] + c half_edges[2], for a, b, c in [-1,
-                       // 1].
-  double radius = 0;   // No pixel is farther from the centre,
+  vec3 half_edges[3];     // The box reaches this far either way, along each of its axes.
+  double radius = 0;      // No pixel is farther from the centre,
   double run_radius = 0;  // nor farther than this from the middle of its own run.
 
   /// The step of a cubic lattice around the centre. Compact runs are anchored to its points.

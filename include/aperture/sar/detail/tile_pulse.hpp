@@ -16,18 +16,20 @@ namespace aperture::sar::detail {
 /// The steps of a tile's lattice: a plane's columns and rows, or else x, y and z.
 struct tile_lattice {
   vec3 step[3];
+  pixel_index center;  // within the tile, where the lattice is the pixels'
 
-  static APERTURE_INLINE tile_lattice of(range_model model, const plane& flat, const tile_bounds& tile) {
-    if (follows_lines(model)) return {{flat.column_step, flat.row_step, {}}};
+  static APERTURE_INLINE tile_lattice of(const tile_shape& shape, const plane& flat, const tile_bounds& tile) {
+    if (follows_lines(shape.model))
+      return {{flat.column_step, flat.row_step, {}}, {shape.tile().width / 2, shape.tile().height / 2}};
     const double size = tile.lattice_step();
-    return {{{size, 0, 0}, {0, size, 0}, {0, 0, size}}};
+    return {{{size, 0, 0}, {0, size, 0}, {0, 0, size}}, {}};
   }
 };
 
 /// The result of step 1. Phases are in radians; `bin` is counted from the middle of the window.
 template <real T>
 struct alignas(16) tile_pulse {
-  T range;  // 0 where the tile takes nothing from this pulse
+  T range;
   T bin;
   T bins_per_metre;
   T wavenumber;
@@ -38,7 +40,8 @@ struct alignas(16) tile_pulse {
   } per_step[3];
 };
 
-/// The intervals of a profile that a tile can touch: `middle + low` to `middle + high`.
+/// The intervals of a profile that a tile can touch: `middle + low` to `middle + high`. It is empty where the tiled
+/// program takes nothing from the pulse.
 struct profile_window {
   int middle;
   short low;
@@ -68,7 +71,6 @@ template <real T>
 APERTURE_INLINE verdict prepare_pulse(range_model model, const tile_bounds& tile, const tile_lattice& lattice,
                                       const projection_pulse& pulse, const tiled_limits& limits,
                                       tile_pulse<T>& prepared, profile_window& window) {
-  prepared.range = 0;
   window = {0, 0, -1};
 
   const vec3 sight = tile.center - pulse.position;
@@ -158,11 +160,12 @@ struct anchor {
   [[nodiscard]] APERTURE_INLINE sighting seen_by(const tile_pulse<T>& pulse) const {
     V along = V(pulse.per_step[0].range) * steps[0];
     V phase = multiply_add(V(pulse.per_step[0].phase), steps[0], V(pulse.phase));
-    APERTURE_UNROLL
-    for (int axis = 1; axis < Axes; ++axis) {
+    const auto add_axis = [&](int axis) APERTURE_INLINE_LAMBDA {
       along = multiply_add(V(pulse.per_step[axis].range), steps[axis], along);
       phase = multiply_add(V(pulse.per_step[axis].phase), steps[axis], phase);
-    }
+    };
+    add_axis(1);
+    if constexpr (Axes == 3) add_axis(2);
     const hypotenuse<V> range(V(pulse.range) + along, multiply_add(-along, along, distance_squared));
     const V beyond_center = along + range.excess;
     return {beyond_center, range.inverse, multiply_add(V(pulse.bins_per_metre), beyond_center, V(pulse.bin)),

@@ -12,17 +12,27 @@
 
 #include "aperture/core/detail/thread_block.hpp"
 #include "aperture/sar/detail/compact_run.hpp"
-#include "aperture/sar/detail/line_run.hpp"
 #include "aperture/sar/detail/profile_readers.hpp"
+#include "aperture/sar/detail/recurrence_run.hpp"
 
 namespace aperture::sar::detail {
 
 inline constexpr int pulses_per_batch = 128;
-#ifndef STAGE_LOADS
-#define STAGE_LOADS 4
-#endif
 
-/// How shared memory is divided: a batch of prepared pulses, their windows' limits, then the staged windows.
+/// Every run has `sums`, and `begin`, `add` (once for each pulse) and `finish`.
+template <class V, range_model Model, int Pixels>
+using run_for = std::conditional_t<
+    Model == range_model::recurrence, recurrence_run<V, Pixels>,
+    std::conditional_t<Model == range_model::polynomial, polynomial_run<V, Pixels>, compact_run<V, Model, Pixels>>>;
+
+/// Kept in shared memory, where they take no registers from the sums.
+struct alignas(16) tile_facts {
+  tile_bounds bounds;
+  tile_lattice lattice;
+  pixel_index corner;
+};
+
+/// How shared memory is divided: the tile's facts, a batch of prepared pulses, their windows, then the staged bins.
 struct staging {
   int window_capacity;   // intervals for each pulse
   int pulses_per_stage;  // a power of two
@@ -32,7 +42,8 @@ struct staging {
   [[nodiscard]] APERTURE_INLINE int plane_stride() const { return window_capacity * pulses_per_stage * buffers; }
 
   template <real T>
-  static constexpr int batch_bytes = pulses_per_batch * (sizeof(tile_pulse<T>) + sizeof(profile_window));
+  static constexpr int batch_bytes =
+      sizeof(tile_facts) + pulses_per_batch * (sizeof(tile_pulse<T>) + sizeof(profile_window));
 
   template <real T>
   [[nodiscard]] index_t shared_bytes(int degree) const {
@@ -51,29 +62,33 @@ struct tiled_program {
   const tile_bounds* measured_tiles;  // null on a plane
   staging layout;
   Job job;
+  std::uint32_t index_bias = rounded<T>::bias;  // see shared_entry
 
   template <int VectorBytes>
   APERTURE_INLINE void run(block_id id, std::byte* shared) const {
     using V = lanes_of<T, VectorBytes>;
-    using run_type = std::conditional_t<follows_lines(Shape.model), line_run<V, Shape.model, Shape.run>,
-                                        compact_run<V, Shape.model, Shape.run>>;
+    using run_type = run_for<V, Shape.model, Shape.run>;
     constexpr bool on_gpu = VectorBytes == 0;
     constexpr int players = threads / lane_count<V>;
     constexpr tile_shape shape = Shape;
 
-    const shared_memory memory(shared, layout);
+    const shared_memory memory(shared, *this);
     const pulse_range pulses = job.pulses_of(id.y);
     thread_block<run_type, players, on_gpu> block;
 
-    block.each_thread([&](run_type& run, int player) {
-      const tile_bounds tile = bounds_of(id.x);
-      run.begin(job.grid, shape, corner_of(id.x), tile, lattice_of(tile), player * lane_count<V>);
+    block.each_thread([&](run_type& /*run*/, int player) APERTURE_INLINE_LAMBDA {
+      if (player == 0) *memory.facts = facts_of(id.x);
+    });
+    block.barrier();
+    block.each_thread([&](run_type& run, int player) APERTURE_INLINE_LAMBDA {
+      const tile_facts& tile = *memory.facts;
+      run.begin(job.grid, shape, tile.corner, tile.bounds, tile.lattice, player * lane_count<V>);
     });
 
     for (int batch = pulses.first; batch < pulses.end; batch += pulses_per_batch) {
       const int batch_size = smaller(int{pulses_per_batch}, pulses.end - batch);
       block.barrier();
-      block.each_thread([&](run_type& /*run*/, int player) {
+      block.each_thread([&](run_type& /*run*/, int player) APERTURE_INLINE_LAMBDA {
         for (int slot = player; slot < batch_size; slot += players) prepare(id, batch + slot, slot, memory);
       });
       block.barrier();
@@ -81,58 +96,56 @@ struct tiled_program {
       for (int stage = 0; stage < batch_size; stage += layout.pulses_per_stage) {
         const int stage_end = smaller(stage + layout.pulses_per_stage, batch_size);
         if constexpr (Staged) {
-          block.each_thread([&](run_type& /*run*/, int player) {
+          block.each_thread([&](run_type& /*run*/, int player) APERTURE_INLINE_LAMBDA {
             stage_windows<on_gpu ? 32 : 1, players>(batch, {stage, stage_end}, player, memory);
           });
           block.barrier();
         }
-        block.each_thread([&](run_type& run, int /*player*/) {
-          APERTURE_UNROLL_BY(1)
-          for (int slot = stage; slot < stage_end; ++slot) add(run, batch + slot, slot, memory);
-        });
+        block.each_thread([&](run_type& run, int /*player*/)
+                              APERTURE_INLINE_LAMBDA { add(run, batch, {stage, stage_end}, memory); });
       }
     }
 
-    block.each_thread([&](run_type& run, int player) { store<V>(run, id, player * lane_count<V>); });
+    block.each_thread([&](run_type& run, int player) APERTURE_INLINE_LAMBDA {
+      store<V>(run, memory.facts->corner, id.y, player * lane_count<V>);
+    });
   }
 
  private:
   struct shared_memory {
+    tile_facts* facts;
     tile_pulse<T>* prepared;
     profile_window* windows;
     chunk<T>* intervals;
     staging layout;
+    std::uint32_t index_bias;
 
-    APERTURE_INLINE shared_memory(std::byte* start, const staging& sizes)
-        : prepared(reinterpret_cast<tile_pulse<T>*>(start)),
+    APERTURE_INLINE shared_memory(std::byte* start, const tiled_program& program)
+        : facts(reinterpret_cast<tile_facts*>(start)),
+          prepared(reinterpret_cast<tile_pulse<T>*>(facts + 1)),
           windows(reinterpret_cast<profile_window*>(prepared + pulses_per_batch)),
           intervals(reinterpret_cast<chunk<T>*>(windows + pulses_per_batch)),
-          layout(sizes) {}
+          layout(program.layout),
+          index_bias(program.index_bias) {}
 
     [[nodiscard]] APERTURE_INLINE staged_profile<T, Degree> staged(int slot) const {
       const int place = slot & (layout.pulses_per_stage * layout.buffers - 1);
-      return {intervals + place * layout.window_capacity + layout.window_capacity / 2, layout.plane_stride()};
+      return {intervals + place * layout.window_capacity + layout.window_capacity / 2, layout.plane_stride(),
+              index_bias};
     }
   };
 
-  [[nodiscard]] APERTURE_INLINE pixel_index corner_of(index_t tile) const {
-    constexpr extent size = Shape.tile();
-    return tiling{job.grid.size(), size}.corner(tile);
-  }
-
-  [[nodiscard]] APERTURE_INLINE tile_bounds bounds_of(index_t tile) const {
+  [[nodiscard]] APERTURE_INLINE tile_facts facts_of(index_t tile) const {
     constexpr tile_shape shape = Shape;
-    if (!follows_lines(shape.model) && measured_tiles != nullptr) return measured_tiles[tile];
-    return plane_bounds(job.grid.base, shape, corner_of(tile));
-  }
-
-  [[nodiscard]] APERTURE_INLINE tile_lattice lattice_of(const tile_bounds& tile) const {
-    return tile_lattice::of(Shape.model, job.grid.base, tile);
+    const pixel_index corner = tiling{job.grid.size(), shape.tile()}.corner(tile);
+    const bool measured = !follows_lines(shape.model) && measured_tiles != nullptr;
+    const tile_bounds bounds = measured ? measured_tiles[tile] : plane_bounds(job.grid.base, shape, corner);
+    return {bounds, tile_lattice::of(shape, job.grid.base, bounds), corner};
   }
 
   APERTURE_INLINE void prepare(block_id id, int pulse, int slot, const shared_memory& memory) const {
-    const tile_bounds tile = bounds_of(id.x);
-    const verdict found = prepare_pulse(Shape.model, tile, lattice_of(tile), job.pulses[pulse],
+    const tile_facts& tile = *memory.facts;
+    const verdict found = prepare_pulse(Shape.model, tile.bounds, tile.lattice, job.pulses[pulse],
                                         {Degree, job.bin_count, Staged ? layout.window_capacity : longest_window},
                                         memory.prepared[slot], memory.windows[slot]);
     if (found != verdict::leftover) return;
@@ -145,7 +158,7 @@ struct tiled_program {
   /// Each window is filled by a team of warps. A CPU's warp is one thread.
   template <int Warp, int Players>
   APERTURE_INLINE void stage_windows(int batch, pulse_range slots, int player, const shared_memory& memory) const {
-    constexpr int loads = Warp == 1 ? 1 : larger(1, STAGE_LOADS / staged_profile<T, Degree>::planes);
+    constexpr int loads = Warp == 1 ? 1 : 4 / staged_profile<T, Degree>::planes;  // in flight for each thread
     const int team_bits = Warp == 1 ? 0 : layout.team_bits;
     const int warp = player / Warp;
     const int place_in_team = warp & ((1 << team_bits) - 1);
@@ -160,26 +173,37 @@ struct tiled_program {
   }
 
   template <class Run>
-  APERTURE_INLINE void add(Run& run, [[maybe_unused]] int pulse, int slot, const shared_memory& memory) const {
-    const tile_pulse<T> prepared = memory.prepared[slot];
-    if (prepared.range == 0) return;
-    if constexpr (Staged) {
-      run.add(prepared, memory.staged(slot));
-    } else {
-      run.add(prepared, unstaged_profile<T, Degree, decltype(job.bins)>{job.bins, pulse, memory.windows[slot].middle});
+  APERTURE_INLINE void add(Run& run, [[maybe_unused]] int batch, pulse_range slots, const shared_memory& memory) const {
+    // One vote for the whole stage keeps a load and its latency out of each pulse's test.
+    std::uint32_t waiting = mask_where(slots.end - slots.first, [&](int i) APERTURE_INLINE_LAMBDA {
+      return memory.windows[slots.first + i].length() > 0;
+    });
+    const tile_pulse<T>* prepared = memory.prepared + slots.first;
+    staged_profile<T, Degree> profile = memory.staged(slots.first);
+    APERTURE_UNROLL_BY(1)
+    for (int slot = slots.first; waiting != 0; waiting >>= 1U, ++slot, ++prepared) {
+      if ((waiting & 1U) != 0) {
+        const tile_pulse<T> pulse = *prepared;
+        if constexpr (Staged) {
+          run.add(pulse, profile);
+        } else {
+          run.add(pulse,
+                  unstaged_profile<T, Degree, decltype(job.bins)>{job.bins, batch + slot, memory.windows[slot].middle});
+        }
+      }
+      profile.middle += layout.window_capacity;
     }
   }
 
   template <class V, class Run>
-  APERTURE_INLINE void store(Run& run, block_id id, int first_thread) const {
+  APERTURE_INLINE void store(Run& run, pixel_index corner, int split, int first_thread) const {
     constexpr tile_shape shape = Shape;
-    const pixel_index corner = corner_of(id.x);
     run.finish();
     APERTURE_UNROLL
     for (int member = 0; member < shape.run; ++member) {
       for (int lane = 0; lane < lane_count<V>; ++lane) {
-        const complex<T> sum{get_lane(run.sum(member).re, lane), get_lane(run.sum(member).im, lane)};
-        job.store(corner + shape.place(first_thread + lane, member), id.y, sum);
+        const complex<T> sum{get_lane(run.sums[member].re, lane), get_lane(run.sums[member].im, lane)};
+        job.store(corner + shape.place(first_thread + lane, member), split, sum);
       }
     }
   }
