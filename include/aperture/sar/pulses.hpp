@@ -4,10 +4,13 @@
 // per-pulse records and the code that fills them stay as they are.
 #pragma once
 
+#include <cmath>
 #include <optional>
 #include <span>
+#include <vector>
 
 #include "aperture/core/complex.hpp"
+#include "aperture/core/image.hpp"
 #include "aperture/core/interpolation.hpp"
 #include "aperture/core/vec3.hpp"
 #include "aperture/core/view.hpp"
@@ -30,6 +33,27 @@ struct pulse {
   double frequency_step = 0;
   /// Phase compensation: range compression refers the pulse to `reference_range + reference_shift`.
   double reference_shift = 0;
+};
+
+/// Some pulses and their samples. It owns nothing.
+template <real T, class Space>
+struct pulse_block {
+  /// One row for each pulse.
+  image_view<const complex<T>, Space> samples;
+  /// One for each row, in host memory.
+  std::span<const pulse> pulses;
+};
+
+template <class Sample, class Space, class Pulses>
+pulse_block(image_view<Sample, Space>, Pulses) -> pulse_block<typename Sample::value_type, Space>;
+
+/// Pulses and their samples, owned, in host memory: what a reader returns.
+template <real T>
+struct phase_history {
+  host_image<complex<T>> samples;
+  std::vector<pulse> pulses;
+
+  [[nodiscard]] pulse_block<T, host_memory> block() const { return {samples.view(), pulses}; }
 };
 
 /// Where one range profile lies. Bin b is `start_range + b bin_spacing` beyond the reference range.
@@ -87,6 +111,23 @@ inline bool is_usable(const pulse& one) {
 
 inline bool is_usable(const profile_geometry& one) {
   return is_usable(pulse{one.position, one.reference_range, one.carrier, one.bin_spacing, one.start_range});
+}
+
+inline double carrier_of(const pulse& one, index_t samples) {
+  const index_t center = samples / 2;
+  return one.first_frequency + static_cast<double>(center) * one.frequency_step;
+}
+
+/// The bin at the reference range. No target is nearer than the antenna, so a reference of 0 starts the profile.
+inline index_t reference_bin(const pulse& one, index_t bins) {
+  return one.reference_range + one.reference_shift == 0 ? 0 : bins / 2;
+}
+
+/// The profile that range compression makes of a pulse.
+inline profile_geometry profile_of(const pulse& one, index_t samples, index_t bins) {
+  const double spacing = speed_of_light / (2 * static_cast<double>(bins) * std::abs(one.frequency_step));
+  return {one.position, one.reference_range + one.reference_shift,
+          -static_cast<double>(reference_bin(one, bins)) * spacing, spacing, carrier_of(one, samples)};
 }
 
 }  // namespace detail

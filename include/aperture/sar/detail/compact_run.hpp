@@ -46,7 +46,7 @@ class compact_run {
 
     APERTURE_UNROLL
     for (int member = 0; member < Pixels; ++member) {
-      const offset& pixel = offsets_[member];
+      const displacement& pixel = offsets_[member];
       const V along =
           multiply_add(slope[2], pixel.steps[2], multiply_add(slope[1], pixel.steps[1], slope[0] * pixel.steps[0]));
       const V across_squared = multiply_add(-along, along, pixel.distance_squared);
@@ -67,12 +67,12 @@ class compact_run {
   complex<V> sums[Pixels];
 
  private:
-  struct offset {
+  struct displacement {
     V steps[3];          // in lattice steps
     V distance_squared;  // in square metres
   };
 
-  offset offsets_[Pixels];
+  displacement offsets_[Pixels];
   anchor<V, 3> anchor_;
 };
 

@@ -1,0 +1,8 @@
+// Synthetic-aperture radar on the GPU. Range compression needs `aperture::cufft`. Include sar.hpp too, to compress
+// pulses on the CPU in the same unit.
+#pragma once
+
+#include "aperture/core/detail/inbox.cuh"
+#include "aperture/fourier.cuh"
+#include "aperture/image/detail/reductions.cuh"
+#include "aperture/sar/detail/everything.hpp"

@@ -1,0 +1,103 @@
+// The steps of range compression that come before the FFT: screen, tally and load.
+#pragma once
+
+#include "aperture/core/detail/math.hpp"
+#include "aperture/sar/pulses.hpp"
+
+namespace aperture::sar::detail {
+
+/// What the pulses so far add up to.
+struct pulse_tally {
+  double weight;  // of those that are kept
+  index_t left_out;
+};
+
+/// Sample k goes to frequency m = direction (k - floor(K / 2)) of the FFT, which centres the spectrum. On the way it
+/// is turned by `turns + m turns_per_step`: that one ramp is both the phase compensation and the shift of the profile.
+struct loading_pulse {
+  double weight;
+  double turns;
+  double turns_per_step;
+  int direction;  // -1 reverses the samples, so that the bins always run away from the antenna
+  int left_out;
+
+  static loading_pulse from(const pulse& one, double weight, phase_sign sign, index_t samples, index_t bins) {
+    if (!is_usable(one)) return {0, 0, 0, 1, 1};
+    const int exponent = -static_cast<int>(sign);
+    const int direction = one.frequency_step > 0 ? exponent : -exponent;
+    const double turns_per_hertz = exponent * 2 * one.reference_shift / speed_of_light;
+    const double shift = static_cast<double>(reference_bin(one, bins)) / static_cast<double>(bins);
+    return {weight, std::remainder(turns_per_hertz * carrier_of(one, samples), 1.),
+            std::remainder(turns_per_hertz * direction * one.frequency_step - shift, 1.), direction, 0};
+  }
+};
+
+/// Marks each pulse that has a sample that is not finite.
+template <real T, class Space>
+struct screen_sample {
+  image_view<const complex<T>, Space> samples;
+  loading_pulse* pulses;
+
+  APERTURE_INLINE void operator()(index_t sample, index_t pulse) const {
+    if (!is_finite(samples(sample, pulse))) pulses[pulse].left_out = 1;
+  }
+};
+
+/// The tally is summed in two levels, in a fixed order, so that a run repeats bit for bit.
+struct tally_group {
+  static constexpr index_t size = 128;
+
+  const loading_pulse* pulses;
+  index_t count;
+  pulse_tally* groups;
+
+  APERTURE_INLINE void operator()(index_t group, index_t /*y*/) const {
+    pulse_tally sum{};
+    for (index_t i = group * size; i < smaller(count, (group + 1) * size); ++i) {
+      sum = {sum.weight + (pulses[i].left_out != 0 ? 0 : pulses[i].weight), sum.left_out + pulses[i].left_out};
+    }
+    groups[group] = sum;
+  }
+};
+
+struct tally_total {
+  const pulse_tally* groups;
+  index_t count;
+  pulse_tally* total;
+
+  APERTURE_INLINE void operator()(index_t /*x*/, index_t /*y*/) const {
+    pulse_tally sum = *total;
+    for (index_t i = 0; i < count; ++i) sum = {sum.weight + groups[i].weight, sum.left_out + groups[i].left_out};
+    *total = sum;
+  }
+};
+
+/// Writes one point of the FFT's input: a sample, windowed and turned, or the padding.
+template <real T, class Space>
+struct load_spectrum {
+  image_view<const complex<T>, Space> samples;  // may have fewer rows than the spectra
+  const loading_pulse* pulses;
+  const T* sample_weights;
+  const pulse_tally* divide_by;  // or null
+  image_view<complex<T>, Space> spectra;
+
+  APERTURE_INLINE void operator()(index_t point, index_t pulse) const {
+    store_aligned(&spectra(point, pulse), pulse < samples.height() ? value(point, pulse) : complex<T>{});
+  }
+
+ private:
+  [[nodiscard]] APERTURE_INLINE complex<T> value(index_t point, index_t pulse) const {
+    const loading_pulse& one = pulses[pulse];
+    const index_t count = samples.width();
+    const index_t highest = one.direction > 0 ? count - 1 - count / 2 : count / 2;
+    const index_t frequency = point <= highest ? point : point - spectra.width();
+    if (frequency <= highest - count || one.left_out != 0) return {};
+
+    const index_t sample = count / 2 + one.direction * frequency;
+    const auto weight = static_cast<T>(divide_by == nullptr ? one.weight : one.weight / divide_by->weight);
+    const T phase = wrapped_radians<T>(one.turns + static_cast<double>(frequency) * one.turns_per_step);
+    return samples(sample, pulse) * (weight * sample_weights[sample]) * precise_phasor(phase);
+  }
+};
+
+}  // namespace aperture::sar::detail

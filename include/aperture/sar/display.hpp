@@ -1,0 +1,126 @@
+// A complex image as a picture in decibels.
+#pragma once
+
+#include <cfloat>
+#include <cmath>
+#include <cstdint>
+#include <optional>
+
+#include "aperture/core/detail/scratch.hpp"
+#include "aperture/image/detail/reductions.hpp"
+#include "aperture/sar/pulses.hpp"
+
+namespace aperture::sar {
+
+struct display_options {
+  /// From white to black.
+  double dynamic_range_db = 45;
+  /// The share of the pixels that may be brighter than white, so that a few glints do not darken the rest.
+  double saturated_share = 0.0005;
+  /// Fixes the level of white, for pictures that are to be compared. The call then does not wait.
+  std::optional<double> white_db = std::nullopt;
+};
+
+/// The levels, as 20 log10 of a magnitude, that became 0 and 255.
+struct display_range {
+  double black_db = 0;
+  double white_db = 0;
+};
+
+namespace detail {
+
+/// The level of a pixel that is zero or not finite: below any other.
+inline constexpr float no_level = -FLT_MAX;
+
+template <real T>
+APERTURE_INLINE float level_db(const complex<T>& pixel) {
+  const T magnitude = std::hypot(pixel.re, pixel.im);
+  return is_finite(magnitude) && magnitude > 0 ? static_cast<float>(20 * std::log10(magnitude)) : no_level;
+}
+
+template <real T, class Space>
+struct find_level {
+  image_view<const complex<T>, Space> image;
+  image_view<float, Space> levels;
+
+  APERTURE_INLINE void operator()(index_t x, index_t y) const { levels(x, y) = level_db(image(x, y)); }
+};
+
+template <real T, class Space>
+struct find_grey {
+  image_view<const complex<T>, Space> image;
+  image_view<std::uint8_t, Space> picture;
+  float black_db;
+  float greys_per_db;
+
+  APERTURE_INLINE void operator()(index_t x, index_t y) const {
+    const float grey = (larger(level_db(image(x, y)), black_db) - black_db) * greys_per_db;
+    picture(x, y) = static_cast<std::uint8_t>(::rintf(smaller(grey, 255.F)));
+  }
+};
+
+inline constexpr index_t level_effort = 20;
+
+/// Lowers white from the peak, a tenth of a decibel at a time, while few enough pixels are above it.
+template <executor Executor, real T, class Space>
+double choose_white(const Executor& where, image_view<const complex<T>, Space> image, const display_options& options) {
+  constexpr double step_db = 0.1;
+  constexpr int steps = 1000;
+  scratch_pool<Space> scratch(where, scratch_life::call);
+  const auto levels = scratch.template take<float>(image.size());
+  const index_t count = image.size().area();
+  backend<Space>::for_each(where, image.size(), find_level<T, Space>{image, {levels.get(), image.size()}},
+                           level_effort);
+  const float peak = reductions<Space>::maximum(where, levels.get(), count);
+  if (peak == no_level) return 0;
+
+  // The last bin starts half a step below the peak, so the peak itself is counted.
+  const double top = peak + step_db / 2;
+  const auto counts = reductions<Space>::histogram(
+      where, levels.get(), count, {steps, static_cast<float>(top - steps * step_db), static_cast<float>(top)});
+  double white = peak;
+  double spare = options.saturated_share * static_cast<double>(count);
+  for (int step = 0; step < steps && spare >= 0; ++step) {
+    const auto here = static_cast<double>(counts[static_cast<std::size_t>(steps - 1 - step)]);
+    if (here > 0) white = peak - step * step_db;
+    spare -= here;
+  }
+  return white;
+}
+
+}  // namespace detail
+
+/// Writes 255 (level - black) / (white - black), rounded and clamped, where a pixel's level is 20 log10 of its
+/// magnitude. Pixels that are zero or not finite are black. Unless `white_db` is given, it waits for the executor.
+///
+/// Throws `argument_error` if the sizes differ, the images overlap, or an option is out of range.
+template <executor Executor, image_like Image, image_of<std::uint8_t, memory_space_of<Executor>> Picture>
+display_range to_decibels(const Executor& where, const Image& image, Picture&& picture,
+                          const display_options& options = {}) {
+  using detail::require;
+  using space = memory_space_of<Executor>;
+  using T = typename view_of<const Image>::value_type::value_type;
+  static_assert(image_of<const Image, const complex<T>, space>,
+                "to_decibels: the image must be complex and in the executor's memory");
+  const image_view<const complex<T>, space> source = as_view(image);
+  const image_view<std::uint8_t, space> target = as_view(picture);
+
+  detail::require_shape("to_decibels: the image", source, source.size());
+  detail::require_shape("to_decibels: the picture", target, source.size());
+  require(!detail::may_overlap(source, target), "to_decibels: the picture overlaps the image");
+  require(options.dynamic_range_db >= 0.001 && options.dynamic_range_db <= 1e4, "to_decibels: dynamic_range_db is ",
+          options.dynamic_range_db, ", but must be from 0.001 to 10000");
+  require(options.saturated_share >= 0 && options.saturated_share < 1, "to_decibels: saturated_share is ",
+          options.saturated_share, ", but must be at least 0 and less than 1");
+  double white = options.white_db.value_or(0);
+  require(std::abs(white) <= 1e4, "to_decibels: white_db is ", white, ", but must be from -10000 to 10000");
+
+  if (!options.white_db && !source.empty()) white = detail::choose_white(where, source, options);
+  const double black = white - options.dynamic_range_db;
+  const detail::find_grey<T, space> paint{source, target, static_cast<float>(black),
+                                          static_cast<float>(255 / options.dynamic_range_db)};
+  detail::backend<space>::for_each(where, source.size(), paint, detail::level_effort);
+  return {black, white};
+}
+
+}  // namespace aperture::sar
