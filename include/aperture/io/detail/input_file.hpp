@@ -1,0 +1,103 @@
+// Reading bytes from a file, with errors that name it.
+#pragma once
+
+#include <cerrno>
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+#include <system_error>
+
+#include "aperture/core/config.hpp"
+#include "aperture/core/error.hpp"
+
+namespace aperture::io::detail {
+
+using namespace aperture::detail;
+
+struct file_closer {
+  void operator()(std::FILE* file) const noexcept { static_cast<void>(std::fclose(file)); }
+};
+using file_handle = std::unique_ptr<std::FILE, file_closer>;
+
+inline std::string last_system_error() { return std::generic_category().message(errno); }
+
+template <class... Parts>
+void require_of(const std::filesystem::path& file, bool condition, const Parts&... cause) {
+  if (!condition) throw file_error(message(file.string(), ": ", cause...));
+}
+
+/// Runs `work`, and puts the file's name on any complaint about the values that came from it.
+template <class Work>
+auto blaming(const std::filesystem::path& file, const Work& work) {
+  try {
+    return work();
+  } catch (const argument_error& cause) {
+    throw file_error(message(file.string(), ": ", cause.what()));
+  } catch (const memory_error& cause) {
+    throw memory_error(message(file.string(), ": ", cause.what()));
+  }
+}
+
+class input_file {
+ public:
+  explicit input_file(std::filesystem::path path) : path_(std::move(path)) {
+    std::error_code failure;
+    const auto status = std::filesystem::status(path_, failure);
+    require(!failure, "cannot be opened: ", failure.message());
+    require(!is_directory(status), "is a folder, not a file");
+    require(is_regular_file(status), "is not an ordinary file");
+    file_.reset(std::fopen(path_.c_str(), "rbe"));
+    require(file_ != nullptr, "cannot be opened: ", last_system_error());
+    size_ = static_cast<index_t>(std::filesystem::file_size(path_, failure));
+    require(!failure, "cannot be measured: ", failure.message());
+  }
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  [[nodiscard]] index_t size() const { return size_; }
+
+  template <class... Parts>
+  void require(bool condition, const Parts&... cause) const {
+    require_of(path_, condition, cause...);
+  }
+
+  /// Checks a size that the file declares, before anything is allocated for it.
+  void require_bytes(index_t offset, index_t count) const {
+    require(offset <= size_ && count <= size_ - offset, "is truncated: it has ", size_, " bytes, but needs ",
+            offset + count);
+  }
+
+  void read(index_t offset, index_t count, void* to) {
+    require_bytes(offset, count);
+    const bool placed = offset == position_ || ::fseeko(file_.get(), offset, SEEK_SET) == 0;
+    position_ = -1;
+    const auto wanted = static_cast<std::size_t>(count);
+    if (!placed || std::fread(to, 1, wanted, file_.get()) != wanted) {
+      require(false, "cannot be read: ", std::feof(file_.get()) != 0 ? "it has shrunk" : last_system_error());
+    }
+    position_ = offset + count;
+  }
+
+  [[nodiscard]] std::string read_text(index_t offset, index_t count) {
+    require_bytes(offset, count);
+    std::string text(static_cast<std::size_t>(count), '\0');
+    read(offset, count, text.data());
+    return text;
+  }
+
+  [[nodiscard]] index_t read_unsigned(index_t offset, int bytes, bool big_endian = false) {
+    const std::string text = read_text(offset, bytes);
+    index_t value = 0;
+    for (std::size_t i = 0; i < text.size(); ++i) {
+      value = value * 256 + static_cast<unsigned char>(text[big_endian ? i : text.size() - 1 - i]);
+    }
+    return value;
+  }
+
+ private:
+  std::filesystem::path path_;
+  file_handle file_;
+  index_t size_ = 0;
+  index_t position_ = 0;
+};
+
+}  // namespace aperture::io::detail

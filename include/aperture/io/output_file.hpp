@@ -1,0 +1,86 @@
+// Files that appear whole or not at all.
+#pragma once
+
+#include <unistd.h>
+
+#include <random>
+#include <string_view>
+#include <utility>
+
+#include "aperture/io/detail/input_file.hpp"
+
+namespace aperture::io {
+
+/// Writes to a temporary file beside `path`, which `commit` renames. Without that the temporary is removed, and
+/// whatever was at `path` stays as it was. A symbolic link is followed, and a replaced file's permissions are kept.
+/// Every member throws `file_error`, naming the file and the cause.
+class output_file {
+ public:
+  explicit output_file(std::filesystem::path path) : path_(std::move(path)), target_(follow_links(path_)) {
+    std::error_code ignored;
+    const auto existing = std::filesystem::status(target_, ignored);
+    if (exists(existing)) {
+      detail::require_of(path_, is_regular_file(existing), "cannot be written: it is not an ordinary file");
+      check(::access(target_.c_str(), W_OK) == 0);
+    }
+    const auto name = target_.parent_path() / detail::message(".aperture-", std::random_device{}(), ".part");
+    file_.reset(std::fopen(name.c_str(), "wbxe"));
+    check(file_ != nullptr);
+    temporary_ = name;
+    if (exists(existing)) std::filesystem::permissions(temporary_, existing.permissions(), ignored);
+  }
+
+  output_file(const output_file&) = delete;
+  output_file& operator=(const output_file&) = delete;
+
+  ~output_file() {
+    std::error_code ignored;
+    if (!temporary_.empty()) std::filesystem::remove(temporary_, ignored);
+  }
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+
+  void write(const void* bytes, index_t count) {
+    detail::require_of(path_, file_ != nullptr, "cannot be written: it has been closed");
+    const auto wanted = static_cast<std::size_t>(count);
+    check(count == 0 || std::fwrite(bytes, 1, wanted, file_.get()) == wanted);
+  }
+  void write(std::string_view text) { write(text.data(), std::ssize(text)); }
+
+  /// Puts the contents on the disk. Close each of several outputs before committing any: a full disk then fails
+  /// them all.
+  void close() {
+    if (!file_) return;
+    check(std::fflush(file_.get()) == 0 && (::fsync(::fileno(file_.get())) == 0 || errno == EINVAL));
+    file_.reset();
+  }
+
+  void commit() {
+    close();
+    check(std::rename(temporary_.c_str(), target_.c_str()) == 0);
+    temporary_.clear();
+  }
+
+ private:
+  static std::filesystem::path follow_links(const std::filesystem::path& start) {
+    std::filesystem::path path = start;
+    std::error_code failure;
+    for (int links = 0; std::filesystem::is_symlink(path, failure); ++links) {
+      detail::require_of(start, links < 40, "cannot be written: its symbolic links form a loop");
+      path = path.parent_path() / std::filesystem::read_symlink(path, failure);
+    }
+    detail::require_of(start, failure != std::errc::filename_too_long, "cannot be written: ", failure.message());
+    return path;
+  }
+
+  void check(bool succeeded) const {
+    if (!succeeded) detail::require_of(path_, false, "cannot be written: ", detail::last_system_error());
+  }
+
+  std::filesystem::path path_;
+  std::filesystem::path target_;
+  std::filesystem::path temporary_;
+  detail::file_handle file_;
+};
+
+}  // namespace aperture::io
