@@ -1,0 +1,54 @@
+# shellcheck shell=bash
+# What the three `run` scripts share: installing what is missing, and building into build/.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+build=${APERTURE_BUILD_DIR:-$root/build}
+
+# Each need is `command:package` or `header.h:package`.
+program_needs=(g++:g++ cmake:cmake ninja:ninja-build fftw3.h:libfftw3-dev png.h:libpng-dev matio.h:libmatio-dev
+  CLI/CLI.hpp:libcli11-dev nlohmann/json.hpp:nlohmann-json3-dev)
+
+is_present() {
+  case $1 in
+    *.h | *.hpp)
+      local prefix prefixes
+      IFS=: read -ra prefixes <<<"/usr:/usr/local:${CMAKE_PREFIX_PATH:-}"
+      for prefix in "${prefixes[@]}"; do
+        if [ -e "$prefix/include/$1" ] || compgen -G "$prefix/include/*-linux-gnu/$1" >/dev/null; then return 0; fi
+      done
+      return 1
+      ;;
+    *) command -v "$1" >/dev/null ;;
+  esac
+}
+
+# A failure here is only a warning: CMake then says which of the packages the build cannot do without.
+install_missing() {
+  local need missing=() as_root=()
+  for need in "$@"; do
+    is_present "${need%%:*}" || missing+=("${need#*:}")
+  done
+  [ ${#missing[@]} -gt 0 ] || return 0
+
+  if ! command -v apt-get >/dev/null; then
+    echo "Please install what Debian calls: ${missing[*]}" >&2
+    return 0
+  fi
+  [ "$(id -u)" -eq 0 ] || as_root=(sudo)
+  echo "Installing ${missing[*]}${as_root:+ (with sudo)}"
+  "${as_root[@]}" apt-get update -qq || true
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" \
+    >/dev/null || echo "Could not install ${missing[*]}; trying without." >&2
+}
+
+# build_targets <CMake option> <target>...
+build_targets() {
+  local option=$1 log
+  shift
+  if ! log=$(CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja} cmake -S "$root" -B "$build" "$option" 2>&1); then
+    echo "$log" >&2
+    return 1
+  fi
+  sed -n 's/^-- aperture: /aperture: /p' <<<"$log"
+  cmake --build "$build" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "$@"
+}

@@ -1,0 +1,78 @@
+#include "examples/support/program.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <csignal>
+#include <fstream>
+#include <iostream>
+#include <limits>
+
+#include "aperture/io/output_file.hpp"
+
+namespace support {
+namespace {
+
+namespace fs = std::filesystem;
+using aperture::detail::require;
+
+std::string& program_name() {
+  static std::string name;
+  return name;
+}
+
+/// What the system can still give, within the limit of this process's container.
+double free_host_bytes() {
+  double bytes = std::numeric_limits<double>::infinity();
+  std::ifstream memory("/proc/meminfo");
+  for (std::string word; memory >> word;) {
+    if (double kibibytes = 0; word == "MemAvailable:" && memory >> kibibytes) bytes = 1024 * kibibytes;
+  }
+  if (double limit = 0; std::ifstream("/sys/fs/cgroup/memory.max") >> limit) bytes = std::min(bytes, limit);
+  return bytes;
+}
+
+bool same_file(const fs::path& a, const fs::path& b) {
+  std::error_code ignored;
+  return fs::equivalent(a, b, ignored) ||
+         fs::weakly_canonical(fs::absolute(a)) == fs::weakly_canonical(fs::absolute(b));
+}
+
+}  // namespace
+
+int run_program(std::string_view name, const std::function<int()>& work) {
+  static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));  // A limit on file size is then an error like any other.
+  try {
+    program_name() = name;
+    return work();
+  } catch (const std::bad_alloc&) {
+    std::cerr << name << ": out of host memory\n";
+  } catch (const std::exception& failure) {
+    std::cerr << name << ": " << failure.what() << '\n';
+  }
+  return 1;
+}
+
+void warn(std::string_view text) { std::cerr << program_name() << ": warning: " << text << '\n'; }
+
+std::string extension_of(const fs::path& path) {
+  std::string extension = path.extension().string();
+  for (char& letter : extension) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return extension;
+}
+
+void check_outputs(const std::vector<fs::path>& outputs, const std::vector<fs::path>& inputs) {
+  for (auto output = outputs.begin(); output != outputs.end(); ++output) {
+    const aperture::io::output_file trial(*output);
+    const auto is_this = [&](const fs::path& other) { return same_file(*output, other); };
+    require(std::none_of(outputs.begin(), output, is_this), output->string(), ": would be written twice");
+    require(std::ranges::none_of(inputs, is_this), output->string(), ": is an input, and would be overwritten");
+  }
+}
+
+void require_host_memory(double bytes, std::string_view cause) {
+  const double free = free_host_bytes();
+  require<aperture::memory_error>(bytes <= free, cause, " needs ", std::ceil(bytes / 1e8) / 10,
+                                  " GB of memory, but only ", std::floor(free / 1e8) / 10, " GB are free");
+}
+
+}  // namespace support
