@@ -22,8 +22,6 @@ endif()
 
 if(APERTURE_BUILDS_PROGRAMS)
   aperture_require_targets()
-endif()
-if(APERTURE_EXAMPLES OR APERTURE_TESTS)
   add_subdirectory(examples)
 endif()
 if(APERTURE_TESTS OR APERTURE_BENCHMARKS)

@@ -43,7 +43,7 @@ if(NOT TARGET aperture::aperture)
 endif()
 
 aperture_wrap_library(fftw fftw3.h fftw3f fftw3)
-aperture_wrap_library(matio matio.h matio)
+aperture_wrap_library(matio matio.h matio z)
 
 find_package(CUDAToolkit QUIET)
 if(TARGET CUDA::cufft)

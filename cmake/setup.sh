@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034
 # What the three `run` scripts share: installing what is missing, and building into build/.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
@@ -7,6 +7,8 @@ build=${APERTURE_BUILD_DIR:-$root/build}
 # Each need is `command:package` or `header.h:package`.
 program_needs=(g++:g++ cmake:cmake ninja:ninja-build fftw3.h:libfftw3-dev png.h:libpng-dev matio.h:libmatio-dev
   CLI/CLI.hpp:libcli11-dev nlohmann/json.hpp:nlohmann-json3-dev)
+test_needs=(doctest/doctest.h:doctest-dev)
+benchmark_needs=(benchmark/benchmark.h:libbenchmark-dev)
 
 is_present() {
   case $1 in
@@ -41,14 +43,16 @@ install_missing() {
     >/dev/null || echo "Could not install ${missing[*]}; trying without." >&2
 }
 
-# build_targets <CMake option> <target>...
-build_targets() {
-  local option=$1 log
-  shift
-  if ! log=$(CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja} cmake -S "$root" -B "$build" "$option" 2>&1); then
+# configure <CMake option>...
+configure() {
+  local log
+  if ! log=$(CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja} cmake -S "$root" -B "$build" "$@" 2>&1); then
     echo "$log" >&2
     return 1
   fi
   sed -n 's/^-- aperture: /aperture: /p' <<<"$log"
+}
+
+build_targets() {
   cmake --build "$build" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "$@"
 }

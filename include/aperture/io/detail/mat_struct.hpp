@@ -9,26 +9,9 @@
 #include <vector>
 
 #include "aperture/core/complex.hpp"
-#include "aperture/io/detail/input_file.hpp"
+#include "aperture/io/detail/mat_integrity.hpp"
 
 namespace aperture::io::detail {
-
-/// matio reads a version 5 file that was cut short without complaint, so the length of each variable is checked first.
-inline void require_whole_mat_file(const std::filesystem::path& path) {
-  constexpr index_t header_bytes = 128;
-  input_file file(path);
-  file.require(file.size() >= header_bytes, "is truncated, or not a MAT file: it has only ", file.size(), " bytes");
-  const std::string order = file.read_text(126, 2);
-  file.require(order == "IM" || order == "MI", "is not a MAT file of version 5, 7 or 7.3");
-  const bool big_endian = order == "MI";
-  if (file.read_unsigned(124, 2, big_endian) != MAT_FT_MAT5) return;
-  for (index_t offset = header_bytes; offset + 8 <= file.size();) {
-    const index_t length = file.read_unsigned(offset + 4, 4, big_endian);
-    file.require_bytes(offset + 8, length);
-    if (length == 0) return;  // padding
-    offset += 8 + length;
-  }
-}
 
 /// A numeric array, in MATLAB's order: the first axis is the fastest.
 class mat_array {

@@ -1,0 +1,19 @@
+// Google Benchmark's runner. The exit status is not 0 if any row gave a wrong result.
+#include "benchmarks/support/rows.hpp"
+#include "benchmarks/support/suite.hpp"
+#include "examples/support/device.hpp"
+
+int main(int argc, char** argv) {
+  benchmark::Initialize(&argc, argv);
+  if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
+  benchmark::AddCustomContext("device", support::choose_device("auto").name);
+
+#if APERTURE_HAS_CUDA
+  benchmarks::add_backprojection_on_gpu();
+#endif
+  benchmarks::add_backprojection_on_cpu();
+
+  const std::size_t rows = benchmark::RunSpecifiedBenchmarks();
+  benchmark::Shutdown();
+  return rows == 0 || benchmarks::any_failed() ? 1 : 0;
+}

@@ -1,0 +1,9 @@
+// Each of these adds its rows to the suite. Those for the GPU exist only in a build with CUDA.
+#pragma once
+
+namespace benchmarks {
+
+void add_backprojection_on_gpu();
+void add_backprojection_on_cpu();
+
+}  // namespace benchmarks

@@ -1,0 +1,34 @@
+find_package(doctest REQUIRED)
+
+get_filename_component(default_data "${PROJECT_SOURCE_DIR}/../shared" ABSOLUTE)
+if(NOT EXISTS "${default_data}")
+  set(default_data "")
+endif()
+set(APERTURE_TEST_DATA "${default_data}" CACHE PATH "Measured data and expected results; without it their tests skip")
+
+aperture_add(test_support STATIC support/main.cpp support/testing.cpp)
+target_link_libraries(test_support PUBLIC doctest::doctest reference program_support)
+target_compile_definitions(test_support PRIVATE APERTURE_TEST_DATA="${APERTURE_TEST_DATA}")
+
+# These hold the kernels, and are optimised.
+aperture_add(test_rigs OBJECT
+  sar/tunings_test.cu sar/rig_gpu_double.cu sar/rig_gpu_float.cu sar/rig_cpu_double.cpp sar/rig_cpu_float.cpp)
+target_link_libraries(test_rigs PUBLIC test_support)
+
+aperture_add(aperture_tests EXECUTABLE
+  core/memory_test.cpp core/memory_test.cu core/view_test.cpp
+  fourier/fft_test.cpp fourier/fft_test.cu
+  io/gotcha_test.cpp io/npy_test.cpp
+  package/package_test.cpp
+  programs/sar_image_test.cpp
+  sar/backprojection_test.cpp sar/compression_test.cpp sar/coverage_test.cpp sar/display_test.cpp
+  sar/formation_test.cpp sar/geometry_test.cpp sar/scenes.cpp sar/simulation_test.cpp)
+target_link_libraries(aperture_tests PRIVATE test_rigs $<TARGET_NAME_IF_EXISTS:aperture::matio>)
+target_compile_definitions(aperture_tests PRIVATE APERTURE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_compile_options(aperture_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
+add_dependencies(aperture_tests programs snippets)
+add_test(NAME aperture_tests COMMAND aperture_tests)
+
+aperture_add(aperture_large_tests EXECUTABLE large/many_samples_test.cpp large/many_samples_test.cu)
+target_link_libraries(aperture_large_tests PRIVATE test_support)
+set_target_properties(aperture_large_tests PROPERTIES EXCLUDE_FROM_ALL ON)

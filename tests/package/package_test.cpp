@@ -1,0 +1,23 @@
+#include "tests/support/testing.hpp"
+
+namespace testing {
+
+TEST_CASE("another project finds the package in a prefix that was installed and then moved") {
+  const scratch_folder folder;
+  const std::filesystem::path source = APERTURE_SOURCE_DIR;
+  const outcome result =
+      run_in(folder.path(),
+             "cmake -S " + shell_word(source) + " -B library -DAPERTURE_EXAMPLES=OFF -DAPERTURE_TESTS=OFF && " +
+                 "cmake --install library --prefix installed && mv installed moved && rm -r library && cmake -S " +
+                 shell_word(source / "tests/package/consumer") +
+                 " -B consumer -DCMAKE_PREFIX_PATH=\"$PWD/moved\" && cmake --build consumer && consumer/consumer");
+  CHECK_MESSAGE((result.status == 0 && result.says("echo 3\n")), result.output);
+}
+
+TEST_CASE("the README quotes its example as it is") {
+  const std::filesystem::path source = APERTURE_SOURCE_DIR;
+  const std::string snippet = read_file(source / "examples/snippets/first_image.cu");
+  CHECK(read_file(source / "README.md").find(snippet.substr(snippet.find("#include"))) != std::string::npos);
+}
+
+}  // namespace testing

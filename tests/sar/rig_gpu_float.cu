@@ -1,0 +1,8 @@
+#include "aperture/sar.cuh"
+#include "tests/sar/rig_on.hpp"
+#include "tests/support/stream.cuh"
+
+const testing::rig& testing::gpu_float_rig() {
+  static const rig_on<float, ap::gpu> only(own_stream(), run_as_graph);
+  return only;
+}

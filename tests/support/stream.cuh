@@ -1,0 +1,34 @@
+// The GPU executor that tests use.
+#pragma once
+
+#include "aperture/core/gpu.cuh"
+#include "tests/support/testing.hpp"
+
+namespace testing {
+
+/// Its stream does not wait for the default one, so work that strays there shows as a race.
+inline ap::gpu own_stream() {
+  static const ap::gpu where = [] {
+    ap::gpu made;
+    ap::detail::check(cudaStreamCreateWithFlags(&made.stream, cudaStreamNonBlocking), "create a stream");
+    return made;
+  }();
+  return where;
+}
+
+/// Records what `enqueue` does on that stream as a CUDA graph, and then runs that.
+inline void run_as_graph(const std::function<void()>& enqueue) {
+  cudaStream_t stream = own_stream().stream;
+  cudaGraph_t graph = nullptr;
+  cudaGraphExec_t runnable = nullptr;
+  REQUIRE(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal) == cudaSuccess);
+  CHECK_NOTHROW(enqueue());
+  REQUIRE(cudaStreamEndCapture(stream, &graph) == cudaSuccess);
+  REQUIRE(cudaGraphInstantiate(&runnable, graph) == cudaSuccess);
+  CHECK(cudaGraphLaunch(runnable, stream) == cudaSuccess);
+  CHECK(cudaStreamSynchronize(stream) == cudaSuccess);
+  cudaGraphExecDestroy(runnable);
+  cudaGraphDestroy(graph);
+}
+
+}  // namespace testing
