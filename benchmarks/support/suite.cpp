@@ -36,7 +36,8 @@ void require_error_under(benchmark::State& state, double error_db, double limit_
 double report_median(benchmark::State& state, const std::function<double()>& sample) {
   sample();
   std::vector<double> seconds;
-  for (double total = 0; seconds.size() < 5 || total < 0.3; total += seconds.back()) seconds.push_back(sample());
+  double total = 0;
+  while (seconds.size() < 5 || total < 0.3) total += seconds.emplace_back(sample());
   std::ranges::sort(seconds);
   const double median = seconds[seconds.size() / 2];
   while (state.KeepRunning()) state.SetIterationTime(median);

@@ -14,7 +14,7 @@ struct grid {
 
   /// Calls `use` with the library's grid: a plane or a terrain.
   template <class Use>
-  auto visit(const Use& use) const {
+  [[nodiscard]] auto visit(const Use& use) const {
     const ap::sar::plane level = ap::sar::ground_plane(size, spacing, center);
     return heights.size().area() == 0 ? use(level) : use(ap::sar::terrain{level, heights.view()});
   }

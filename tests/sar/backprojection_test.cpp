@@ -113,7 +113,7 @@ TEST_ON_EACH_RIG("backprojection names a bad argument") {
   const auto heights = hills({5, 6}, 1);
   refuses("the image is 3 x 4, but must be 130 x 140", good.get(), level, {.initial = small.view()});
   refuses("is 1536 x 4, but must be 1536 x 3", {good.bins.view(), std::span(good.geometry).first(3)});
-  refuses("sign is 0", {good.bins.view(), good.geometry, sar::phase_sign{}});
+  refuses("sign is 0", {good.bins.view(), good.geometry, static_cast<sar::phase_sign>(0)});
   refuses("compensated for the other",
           {.bins = good.bins.view(), .geometry = good.geometry, .compensated_for = ap::interpolation::linear});
   refuses("origin (nan", good.get(), sar::ground_plane({4, 4}, 1, {not_a_number, 0, 0}));

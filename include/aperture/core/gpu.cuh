@@ -81,7 +81,7 @@ struct backend<device_memory> {
       check(cudaMemPoolSetAttribute(handle, cudaMemPoolAttrReleaseThreshold, &keep), "set up a memory pool");
     }
 
-    void* take(index_t bytes) const {
+    [[nodiscard]] void* take(index_t bytes) const {
       void* memory = nullptr;
       const auto size = static_cast<std::size_t>(bytes);
       check(pool_ ? cudaMallocFromPoolAsync(&memory, size, pool_.get(), stream_)
@@ -151,7 +151,7 @@ struct backend<device_memory> {
   APERTURE_HIDDEN static void run_blocks(stream_ref where, block_id grid, index_t shared_bytes,
                                          const Program& program) {
     require(grid.x <= INT32_MAX, "the image needs ", grid.x, " blocks, which is more than a launch can have");
-    if (shared_bytes > 48 * 1024) {
+    if (shared_bytes > index_t{48} * 1024) {
       // Always the same value, so threads that launch this kernel at once do not disturb each other.
       check(cudaFuncSetAttribute(block_kernel<Program>, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                  device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin)),

@@ -33,9 +33,9 @@ struct projection_pulse {
 /// Pulses held by value, which as part of a kernel's argument puts them in constant memory.
 template <int Capacity>
 struct pulse_table {
-  projection_pulse pulse[Capacity];
+  projection_pulse pulse[Capacity]{};
 
-  explicit pulse_table(std::span<const projection_pulse> pulses) : pulse{} { std::ranges::copy(pulses, pulse); }
+  explicit pulse_table(std::span<const projection_pulse> pulses) { std::ranges::copy(pulses, pulse); }
   APERTURE_INLINE const projection_pulse& operator[](int which) const { return pulse[which]; }
 };
 

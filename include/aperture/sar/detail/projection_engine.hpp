@@ -38,6 +38,7 @@ struct projection_policies {
   }
   static constexpr bool untiled = per_pulse || (Tuning::template has<range_model> && allows(range_model::direct));
 
+  // NOLINTNEXTLINE(misc-redundant-expression): it overlooks the template arguments
   static_assert(!per_pulse || !(Tuning::template has<range_model> || Tuning::template has<pulse_memory>),
                 "tune::launch_per_pulse already decides the model and the pulses' memory");
   static_assert(!untiled || !(Tuning::template has<pixels_per_thread_kind> ||

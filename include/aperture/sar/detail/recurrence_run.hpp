@@ -44,7 +44,7 @@ class recurrence_run : public line_run<V, Pixels> {
     pair_of<complex<V>> last{now.below, now.above};
     this->template add_pairs<(recurrence_has_cubic_bins<T> ? 3 : 2)>(
         series.bin, profile, [&](T /*y*/) APERTURE_INLINE_LAMBDA {
-          const pair_of<complex<V>> ready = now;
+          pair_of<complex<V>> ready = now;
           now = {next(now.above, last.above), next(now.below, last.below)};
           last = ready;
           return ready;
