@@ -42,6 +42,20 @@ else()
   message(STATUS "aperture: building for the CPU alone")
 endif()
 
+# OpenCV is an optional oracle and peer. Debian's packages of its two modules have no CMake files.
+if(APERTURE_TESTS OR APERTURE_BENCHMARKS)
+  find_path(APERTURE_OPENCV_INCLUDE_DIR opencv2/imgproc.hpp PATH_SUFFIXES opencv4)
+  find_library(APERTURE_OPENCV_CORE opencv_core)
+  find_library(APERTURE_OPENCV_IMGPROC opencv_imgproc)
+  if(APERTURE_OPENCV_INCLUDE_DIR AND APERTURE_OPENCV_CORE AND APERTURE_OPENCV_IMGPROC)
+    add_library(opencv INTERFACE IMPORTED)
+    target_include_directories(opencv INTERFACE "${APERTURE_OPENCV_INCLUDE_DIR}")
+    target_link_libraries(opencv INTERFACE "${APERTURE_OPENCV_IMGPROC}" "${APERTURE_OPENCV_CORE}")
+  else()
+    message(STATUS "aperture: OpenCV (libopencv-imgproc-dev) was not found, so nothing is compared with it")
+  endif()
+endif()
+
 function(aperture_require_targets)
   if(NOT TARGET aperture::fftw)
     message(FATAL_ERROR "The programs and tests need FFTW 3 in both precisions (libfftw3-dev)")
@@ -74,7 +88,8 @@ function(aperture_add name kind)
     target_link_libraries(${name} PUBLIC aperture::cufft)
   endif()
   target_compile_definitions(${name} PRIVATE
-    APERTURE_HAS_CUDA=$<BOOL:${APERTURE_HAS_CUDA}> APERTURE_HAS_MATIO=$<TARGET_EXISTS:aperture::matio>)
+    APERTURE_HAS_CUDA=$<BOOL:${APERTURE_HAS_CUDA}> APERTURE_HAS_MATIO=$<TARGET_EXISTS:aperture::matio>
+    APERTURE_HAS_OPENCV=$<TARGET_EXISTS:opencv>)
   target_compile_options(${name} PRIVATE
     "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wconversion>"
     "$<$<COMPILE_LANGUAGE:CUDA>:-lineinfo;-Xcompiler=-Wall,-Wextra>")

@@ -13,12 +13,12 @@ ap::device_image<ap::complex<T>> upload_profiles(const scene& workload) {
   const auto& single = profiles_of(workload);
   ap::host_image<ap::complex<T>> widened(single.size());
   std::transform(single.data(), single.data() + single.size().area(), widened.data(), ap::complex_cast<T, float>);
-  return ap::make_copy(ap::gpu{}, widened);
+  return ap::make_copy(ap::gpu{timed_stream()}, widened);
 }
 
 template <class T, class Executor>
 void measure(benchmark::State& state, const scene& workload) {
-  const Executor where;
+  const Executor where{timed_stream()};
   const auto bins = upload_profiles<T>(workload);
   const auto geometry = workload.geometry();
   ap::sar::range_profiles<T, ap::device_memory> profiles{bins.view(), geometry};
@@ -29,14 +29,12 @@ void measure(benchmark::State& state, const scene& workload) {
                   ? ap::sar::make_backprojector<T>(where, workload.plane())
                   : ap::sar::make_backprojector<T>(where, ap::sar::terrain{workload.plane(), heights.view()});
   auto image = ap::make_image<ap::complex<T>>(where, plan.size());
-  const auto project = [&](int /*call*/) {
-    return plan.project(profiles, image, {.interpolation = workload.interpolation});
-  };
+  const auto project = [&] { return plan.project(profiles, image, {.interpolation = workload.interpolation}); };
 
   ap::fill(where, image, {std::numeric_limits<T>::quiet_NaN(), 0});
-  state.SetLabel(std::string(name_of(project(0).model)));
+  state.SetLabel(std::string(name_of(project().model)));
   require_error_under(state, error_of<T>(workload, ap::copy_to_host(where, image).view()), sizeof(T) == 4 ? -75 : -130);
-  state.counters["backprojections_per_second"] = workload.backprojections() / time_on_gpu(state, 1, project);
+  state.counters["backprojections_per_second"] = workload.backprojections() / time_on_gpu(state, project);
 }
 
 template <class T, class Executor = ap::gpu>

@@ -6,9 +6,11 @@
 
 namespace benchmarks {
 
-/// Reports and returns the median time of `enqueue(call)`, which uses the default stream. Each sample is `calls`
-/// of them in a row, so that a short kernel is not charged for the gap before a launch.
-inline double time_on_gpu(benchmark::State& state, int calls, const std::function<void(int)>& enqueue) {
+/// The stream that all timed work is on. Unlike the default one, it can be captured.
+inline cudaStream_t timed_stream() { return cudaStreamPerThread; }
+
+/// Reports and returns the median time of `enqueue()`, which stands for `calls` calls.
+inline double time_on_gpu(benchmark::State& state, const std::function<void()>& enqueue, int calls = 1) {
   using aperture::detail::check;
   const auto make_event = [] {
     cudaEvent_t event = nullptr;
@@ -17,15 +19,30 @@ inline double time_on_gpu(benchmark::State& state, int calls, const std::functio
   };
   const auto start = make_event();
   const auto stop = make_event();
-  return report_median(state, [&] {
-    check(cudaEventRecord(start.get()), "record an event");
-    for (int call = 0; call < calls; ++call) enqueue(call);
-    check(cudaEventRecord(stop.get()), "record an event");
+  const auto sample = [&] {
+    check(cudaEventRecord(start.get(), timed_stream()), "record an event");
+    enqueue();
+    check(cudaEventRecord(stop.get(), timed_stream()), "record an event");
     check(cudaEventSynchronize(stop.get()), "wait for an event");
     float milliseconds = 0;
     check(cudaEventElapsedTime(&milliseconds, start.get(), stop.get()), "read a time");
-    return milliseconds / 1e3 / calls;
-  });
+    return milliseconds / 1e3;
+  };
+  return report_median(state, sample, calls);
+}
+
+/// The same for `enqueue(0)` to `enqueue(calls - 1)`, recorded once and replayed. That leaves the host's time out.
+inline double time_as_graph(benchmark::State& state, int calls, const std::function<void(int)>& enqueue) {
+  using aperture::detail::check;
+  check(cudaStreamBeginCapture(timed_stream(), cudaStreamCaptureModeRelaxed), "begin a capture");
+  for (int call = 0; call < calls; ++call) enqueue(call);
+  cudaGraph_t graph = nullptr;
+  check(cudaStreamEndCapture(timed_stream(), &graph), "end a capture");
+  const aperture::detail::cuda_owner<cudaGraph_t, cudaGraphDestroy> recorded(graph);
+  cudaGraphExec_t runnable = nullptr;
+  check(cudaGraphInstantiate(&runnable, graph), "instantiate a graph");
+  const aperture::detail::cuda_owner<cudaGraphExec_t, cudaGraphExecDestroy> owner(runnable);
+  return time_on_gpu(state, [&] { check(cudaGraphLaunch(runnable, timed_stream()), "launch a graph"); }, calls);
 }
 
 }  // namespace benchmarks

@@ -5,5 +5,7 @@ namespace benchmarks {
 
 void add_backprojection_on_gpu();
 void add_backprojection_on_cpu();
+void add_filters_on_gpu();
+void add_filters_on_cpu();
 
 }  // namespace benchmarks

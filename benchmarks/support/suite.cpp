@@ -33,16 +33,16 @@ void require_error_under(benchmark::State& state, double error_db, double limit_
   state.counters["error_db"] = error_db;
 }
 
-double report_median(benchmark::State& state, const std::function<double()>& sample) {
+double report_median(benchmark::State& state, const std::function<double()>& sample, int calls) {
   sample();
   std::vector<double> seconds;
   double total = 0;
-  while (seconds.size() < 5 || total < 0.3) total += seconds.emplace_back(sample());
+  while (seconds.size() < 5 || total < 0.1) total += seconds.emplace_back(sample());
   std::ranges::sort(seconds);
   const double median = seconds[seconds.size() / 2];
-  while (state.KeepRunning()) state.SetIterationTime(median);
+  while (state.KeepRunning()) state.SetIterationTime(median / calls);
   state.counters["spread"] = (seconds[seconds.size() * 3 / 4] - seconds[seconds.size() / 4]) / median;
-  return median;
+  return median / calls;
 }
 
 double time_on_cpu(benchmark::State& state, const std::function<void()>& work) {

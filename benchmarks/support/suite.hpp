@@ -17,9 +17,10 @@ void add(const std::string& name, processor needs, benchmark::TimeUnit unit,
 /// Reports the error as the counter `error_db`, and throws unless it is under `limit_db`.
 void require_error_under(benchmark::State& state, double error_db, double limit_db);
 
-/// Calls `sample`, which returns seconds, once to warm up and then at least 5 times and for at least 0.3 s. Returns
-/// the median, and reports it as the row's time. The counter `spread` is the interquartile range over the median.
-double report_median(benchmark::State& state, const std::function<double()>& sample);
+/// Calls `sample`, which returns seconds, once to warm up and then at least 5 times and for at least 0.1 s. Returns
+/// the median for each of a sample's `calls`, and reports it as the row's time. The counter `spread` is the
+/// interquartile range over the median.
+double report_median(benchmark::State& state, const std::function<double()>& sample, int calls = 1);
 
 /// The same for work on the CPU, by the wall clock.
 double time_on_cpu(benchmark::State& state, const std::function<void()>& work);

@@ -7,6 +7,7 @@
 #include "aperture/core/error.hpp"
 #include "aperture/core/image.hpp"
 #include "aperture/core/interpolation.hpp"
+#include "aperture/core/pixel.hpp"
 #include "aperture/core/tuning.hpp"
 #include "aperture/core/vec3.hpp"
 #include "aperture/core/view.hpp"

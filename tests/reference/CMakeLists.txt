@@ -1,2 +1,2 @@
 # The independent references, which the benchmarks check their results against too.
-aperture_add(reference STATIC sar.cpp)
+aperture_add(reference STATIC filters.cpp picture.cpp sar.cpp)

@@ -17,6 +17,9 @@
 /// The same for a lambda inside such a function.
 #define APERTURE_INLINE_LAMBDA __attribute__((always_inline))
 
+/// Host code that many templates call. One copy of it compiles far sooner than one in each.
+#define APERTURE_OUT_OF_LINE __attribute__((noinline)) inline
+
 /// Keeps each shared library's kernels and launchers its own.
 #define APERTURE_HIDDEN __attribute__((visibility("hidden")))
 

@@ -93,14 +93,8 @@ struct backend<host_memory> {
 
   template <class Program>
   static void run_blocks(const cpu& where, block_id grid, index_t shared_bytes, const Program& program) {
-    using shared_memory = std::unique_ptr<void, decltype(&release)>;
-    const auto workers = static_cast<int>(std::min<index_t>(where.thread_count(), grid.x * grid.y));
-    std::vector<shared_memory> shared;
-    shared.reserve(static_cast<std::size_t>(workers));
-    for (int worker = 0; worker < workers; ++worker) shared.emplace_back(allocate(shared_bytes), &release);
-    parallel_for(workers, grid.x * grid.y, [&](index_t block, int worker) {
-      run_vectorised(where.wide_vectors, program, block_id{block % grid.x, static_cast<int>(block / grid.x)},
-                     static_cast<std::byte*>(shared[static_cast<std::size_t>(worker)].get()));
+    for_each_block(where, grid, shared_bytes, [&](block_id block, std::byte* shared) {
+      run_vectorised(where.wide_vectors, program, block, shared);
     });
   }
 
@@ -116,6 +110,20 @@ struct backend<host_memory> {
     const index_t band_rows = divide_up(effort_per_band, std::max<index_t>(effort_per_row, 1));
     parallel_for(where.thread_count(), divide_up(rows, band_rows), [&](index_t band, int /*worker*/) {
       for (index_t row = band * band_rows; row < std::min(rows, (band + 1) * band_rows); ++row) work(row);
+    });
+  }
+
+ private:
+  APERTURE_OUT_OF_LINE static void for_each_block(const cpu& where, block_id grid, index_t shared_bytes,
+                                                  const std::function<void(block_id, std::byte*)>& work) {
+    using shared_memory = std::unique_ptr<void, decltype(&release)>;
+    const auto workers = static_cast<int>(std::min<index_t>(where.thread_count(), grid.x * grid.y));
+    std::vector<shared_memory> shared;
+    shared.reserve(static_cast<std::size_t>(workers));
+    for (int worker = 0; worker < workers; ++worker) shared.emplace_back(allocate(shared_bytes), &release);
+    parallel_for(workers, grid.x * grid.y, [&](index_t block, int worker) {
+      work({block % grid.x, static_cast<int>(block / grid.x)},
+           static_cast<std::byte*>(shared[static_cast<std::size_t>(worker)].get()));
     });
   }
 };

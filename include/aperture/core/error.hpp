@@ -5,6 +5,7 @@
 #include <sstream>
 #include <stdexcept>
 #include <string>
+#include <type_traits>
 
 namespace aperture {
 
@@ -45,9 +46,15 @@ std::string message(const Parts&... parts) {
   return text.str();
 }
 
+template <class Error, class... Parts>
+[[noreturn]] __attribute__((cold, noinline)) void fail(const Parts&... parts) {
+  throw Error(message(parts...));
+}
+
+/// Text of any length becomes a pointer, so that many checks share one `fail`.
 template <class Error = argument_error, class... Parts>
 void require(bool condition, const Parts&... parts) {
-  if (!condition) throw Error(message(parts...));
+  if (!condition) fail<Error, std::decay_t<const Parts>...>(parts...);
 }
 
 }  // namespace detail

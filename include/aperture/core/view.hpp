@@ -8,6 +8,9 @@
 #include "aperture/core/complex.hpp"
 #include "aperture/core/config.hpp"
 #include "aperture/core/error.hpp"
+#include "aperture/core/pixel.hpp"
+
+struct __half;  // NOLINT(bugprone-reserved-identifier): CUDA's
 
 namespace aperture {
 
@@ -41,6 +44,11 @@ struct frame_stack {
 
 namespace detail {
 
+inline bool is_inside(const rectangle& part, extent size) {
+  return part.x >= 0 && part.y >= 0 && part.width >= 0 && part.height >= 0 && part.width <= size.width - part.x &&
+         part.height <= size.height - part.y;
+}
+
 template <class From, class To>
 using with_const_of = std::conditional_t<std::is_const_v<From>, const To, To>;
 
@@ -64,12 +72,36 @@ struct native_element<T> {
   using type = complex<decltype(T::x)>;
 };
 
+template <>
+struct native_element<__half> {
+  using type = half;
+};
+
+/// Members x, y and perhaps z and w, of one type and with no padding.
+template <class T>
+concept cuda_vector = channel_type<decltype(T::x)> && std::same_as<decltype(T::x), decltype(T::y)> &&
+                      sizeof(T) == sizeof(T::x) * (2 + int{requires { T::z; }} + int{requires { T::w; }});
+
+template <cuda_vector T>
+using pixel_of_vector = pixel<decltype(T::x), sizeof(T) / sizeof(T::x)>;
+
+template <cuda_vector T>  // uchar2, uchar3, ushort4, float3
+  requires(!real<decltype(T::x)> || sizeof(T) > 2 * sizeof(T::x))
+struct native_element<T> {
+  using type = pixel_of_vector<T>;
+};
+
 template <class T>
 using native_element_t = with_const_of<T, typename native_element<std::remove_const_t<T>>::type>;
 
+/// A pointer to the first channel also stands for interleaved pixels.
 template <class From, class To>
-concept viewable_as = std::same_as<From, To> || std::same_as<const From, To> ||
-                      std::same_as<native_element_t<From>, To> || std::same_as<const native_element_t<From>, To>;
+concept same_layout = std::same_as<From, To> || std::same_as<native_element_t<From>, To> ||
+                      std::same_as<native_element_t<From>, channel_of<To>> || std::same_as<pixel_of_vector<From>, To>;
+
+template <class From, class To>
+concept viewable_as =
+    (std::is_const_v<To> || !std::is_const_v<From>) && same_layout<std::remove_const_t<From>, std::remove_const_t<To>>;
 
 }  // namespace detail
 
@@ -132,10 +164,8 @@ class image_view {
 
   /// The same part of every frame. Throws `argument_error` if it does not lie inside the image.
   [[nodiscard]] image_view crop(rectangle part) const {
-    detail::require(part.x >= 0 && part.y >= 0 && part.width >= 0 && part.height >= 0 &&
-                        part.width <= width() - part.x && part.height <= height() - part.y,
-                    "crop: ", extent{part.width, part.height}, " at (", part.x, ", ", part.y,
-                    ") is not inside an image of ", size_);
+    detail::require(detail::is_inside(part, size_), "crop: ", extent{part.width, part.height}, " at (", part.x, ", ",
+                    part.y, ") is not inside an image of ", size_);
     image_view cropped = *this;
     cropped.size_ = {part.width, part.height};
     if (!cropped.empty()) cropped.data_ = row(part.y) + part.x;
@@ -211,7 +241,7 @@ namespace detail {
 
 /// Whether two views may share a byte. Views of one pitch that lie side by side in a larger image do not.
 template <class A, class B, class Space>
-bool may_overlap(const image_view<A, Space>& a, const image_view<B, Space>& b) {
+APERTURE_OUT_OF_LINE bool may_overlap(const image_view<A, Space>& a, const image_view<B, Space>& b) {
   if (a.empty() || b.empty()) return false;
   const auto address = [](const void* pointer) {
     return static_cast<index_t>(reinterpret_cast<std::uintptr_t>(pointer));

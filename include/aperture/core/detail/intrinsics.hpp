@@ -1,4 +1,4 @@
-// The one header that branches on __CUDA_ARCH__: scalar operations that each processor has its own way to do.
+// Scalar operations that each processor has its own way to do. Only the headers of intrinsics branch on __CUDA_ARCH__.
 #pragma once
 
 #include <cmath>
@@ -14,10 +14,13 @@
 #define APERTURE_STRINGIFY(text) #text
 // nvcc's device pass rejects the CPU's vector types even in code that no kernel calls.
 #define APERTURE_HOST_PASS_ONLY(...)
+#define APERTURE_CALLED_ON_CPU APERTURE_INLINE
 #else
 #define APERTURE_UNROLL
 #define APERTURE_UNROLL_BY(count)
 #define APERTURE_HOST_PASS_ONLY(...) __VA_ARGS__
+// For code that gains nothing from vector instructions: the CPU's kernels share one copy, which saves compile time.
+#define APERTURE_CALLED_ON_CPU APERTURE_HOST_DEVICE __attribute__((noinline))
 #endif
 
 namespace aperture::detail {
@@ -33,6 +36,9 @@ APERTURE_INLINE To bits_as(const From& from) {
 /// Reads the exponent, so it stays right in a program built with fast-math.
 APERTURE_INLINE bool is_finite(float x) { return (bits_as<std::uint32_t>(x) >> 23U & 0xffU) != 0xffU; }
 APERTURE_INLINE bool is_finite(double x) { return (bits_as<std::uint64_t>(x) >> 52U & 0x7ffU) != 0x7ffU; }
+
+APERTURE_INLINE bool is_nan(float x) { return (bits_as<std::int32_t>(x) & INT32_MAX) > 0x7f800000; }
+APERTURE_INLINE bool is_nan(double x) { return (bits_as<std::int64_t>(x) & INT64_MAX) > 0x7ff0000000000000; }
 
 template <real T>
 APERTURE_INLINE bool is_finite(const complex<T>& z) {
@@ -53,6 +59,20 @@ APERTURE_INLINE T multiply_add(T a, T b, T c) {
   return a * b + c;
 #endif
 }
+
+/// a b + c with one rounding, so the same bits on every processor. It is slow on an x86-64 without AVX2.
+APERTURE_INLINE float fused_multiply_add(float a, float b, float c) { return ::fmaf(a, b, c); }
+APERTURE_INLINE double fused_multiply_add(double a, double b, double c) { return ::fma(a, b, c); }
+
+/// Correctly rounded, in a program built with fast-math too.
+APERTURE_INLINE float square_root(float x) {
+#if defined(__CUDA_ARCH__)
+  return __fsqrt_rn(x);
+#else
+  return std::sqrt(x);
+#endif
+}
+APERTURE_INLINE double square_root(double x) { return ::sqrt(x); }
 
 APERTURE_INLINE float absolute(float x) { return ::fabsf(x); }
 APERTURE_INLINE double absolute(double x) { return ::fabs(x); }
@@ -143,6 +163,39 @@ APERTURE_INLINE Entry shared_entry(const Entry* table, std::uint32_t biased_inde
   return table[static_cast<int>(biased_index - bias)];
 #endif
 }
+
+/// Starts a copy of 16 aligned bytes from global to shared memory. It passes through no register, so a thread can
+/// have any number in flight. `finish_copies` waits for the calling thread's.
+APERTURE_INLINE void start_copy(void* to, const void* from) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  const auto address = static_cast<std::uint32_t>(__cvta_generic_to_shared(to));
+  asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" : : "r"(address), "l"(from) : "memory");
+#elif defined(__CUDA_ARCH__)
+  *static_cast<uint4*>(to) = *static_cast<const uint4*>(from);
+#else
+  ::memcpy(to, from, 16);
+#endif
+}
+
+APERTURE_INLINE void finish_copies() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.wait_all;" : : : "memory");
+#endif
+}
+
+/// Calls a user's function. From device code, one that lacks `__device__` is an error; from a function for both
+/// processors it would be a warning, and a kernel that stores nothing.
+#if defined(__CUDA_ARCH__)
+template <class Function, class... Arguments>
+__device__ __forceinline__ auto call_user(const Function& function, const Arguments&... arguments) {
+  return function(arguments...);
+}
+#else
+template <class Function, class... Arguments>
+inline auto call_user(const Function& function, const Arguments&... arguments) {
+  return function(arguments...);
+}
+#endif
 
 /// Sets bits in a word that only the calling block writes.
 APERTURE_INLINE void set_bits(std::uint32_t* word, std::uint32_t bits) {

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <atomic>
 #include <exception>
+#include <functional>
 #include <system_error>
 #include <thread>
 #include <vector>
@@ -15,8 +16,7 @@ namespace aperture::detail {
 
 /// Calls `work(item, worker)` for each item in [0, count), on up to `workers` threads that include the caller's.
 /// Items are handed out one at a time, so uneven ones balance. An exception stops the rest and is thrown again here.
-template <class Work>
-void parallel_for(int workers, index_t count, const Work& work) {
+APERTURE_OUT_OF_LINE void parallel_for(int workers, index_t count, const std::function<void(index_t, int)>& work) {
   std::atomic<index_t> next{0};
   std::atomic<bool> failed{false};
   std::exception_ptr failure;
@@ -42,17 +42,25 @@ void parallel_for(int workers, index_t count, const Work& work) {
   if (failure) std::rethrow_exception(failure);
 }
 
+// GCC vectorises loops fully only at its highest level, whatever the user's build asks for.
+#if defined(__clang__) || defined(__SANITIZE_ADDRESS__)
+#define APERTURE_VECTORISED
+#else
+#define APERTURE_VECTORISED __attribute__((optimize("O3")))
+#endif
+
 // `flatten` inlines the whole call tree, which compiles all of it for the function's own instruction set.
 template <class Program, class... Arguments>
-__attribute__((flatten)) void run_portable([[maybe_unused]] const Program& program,
-                                           [[maybe_unused]] Arguments... arguments) {
+APERTURE_VECTORISED __attribute__((flatten)) void run_portable([[maybe_unused]] const Program& program,
+                                                               [[maybe_unused]] Arguments... arguments) {
   APERTURE_HOST_PASS_ONLY(program.template run<16>(arguments...));
 }
 
 #if defined(__x86_64__)
 template <class Program, class... Arguments>
-__attribute__((flatten, target("avx2,fma"))) void run_avx2([[maybe_unused]] const Program& program,
-                                                           [[maybe_unused]] Arguments... arguments) {
+APERTURE_VECTORISED
+    __attribute__((flatten, target("avx2,fma"))) void run_avx2([[maybe_unused]] const Program& program,
+                                                               [[maybe_unused]] Arguments... arguments) {
   APERTURE_HOST_PASS_ONLY(program.template run<32>(arguments...));
 }
 #endif

@@ -1,0 +1,113 @@
+#include <nppi_color_conversion.h>
+#include <nppi_filtering_functions.h>
+
+#include <memory>
+
+#include "aperture/core.cuh"
+#include "aperture/image/detail/gaussian_taps.hpp"
+#include "benchmarks/image/peers.hpp"
+#include "benchmarks/support/gpu_timer.cuh"
+
+namespace benchmarks {
+namespace {
+
+void check(NppStatus status) { ap::detail::require<ap::device_error>(status == NPP_SUCCESS, "NPP returned ", status); }
+
+NppStreamContext stream_context() {
+  using ap::detail::device_attribute;
+  NppStreamContext context{};
+  context.hStream = timed_stream();
+  context.nCudaDeviceId = ap::detail::current_device();
+  context.nMultiProcessorCount = device_attribute(cudaDevAttrMultiProcessorCount);
+  context.nMaxThreadsPerMultiProcessor = device_attribute(cudaDevAttrMaxThreadsPerMultiProcessor);
+  context.nMaxThreadsPerBlock = device_attribute(cudaDevAttrMaxThreadsPerBlock);
+  context.nSharedMemPerBlock = static_cast<std::size_t>(device_attribute(cudaDevAttrMaxSharedMemoryPerBlock));
+  context.nCudaDevAttrComputeCapabilityMajor = device_attribute(cudaDevAttrComputeCapabilityMajor);
+  context.nCudaDevAttrComputeCapabilityMinor = device_attribute(cudaDevAttrComputeCapabilityMinor);
+  ap::detail::check(cudaStreamGetFlags(context.hStream, &context.nStreamFlags), "read a stream's flags");
+  return context;
+}
+
+class npp_calls {
+ public:
+  explicit npp_calls(std::string name) : name_(std::move(name)) {
+    if (name_.starts_with("convolve")) taps_ = ap::make_copy(where_, convolution_taps(kernel_size(name_)));
+    if (name_ == "gaussian31_f32") {
+      const std::vector<double> exact = ap::detail::gaussian_taps<float>(31, 0);
+      const std::vector<float> taps(exact.begin(), exact.end());
+      taps_ = ap::make_copy(where_, ap::make_host_view(taps.data(), {31, 1}));
+    }
+    where_.wait();
+  }
+
+  void operator()(const frame& input, const frame& output) {
+    size_ = {static_cast<int>(input.size.width), static_cast<int>(input.size.height)};
+    if (between_.size() != input.size) between_ = {where_, input.size};
+    if (name_.ends_with("f32")) return on_floats(static_cast<float*>(input.pixels), static_cast<float*>(output.pixels));
+    on_bytes(static_cast<Npp8u*>(input.pixels), static_cast<Npp8u*>(output.pixels));
+  }
+
+ private:
+  static constexpr auto border = NPP_BORDER_REPLICATE;
+
+  void on_bytes(const Npp8u* in, Npp8u* out) {
+    const int pitch = size_.width;
+    const auto gray = [&](Npp8u* to) { check(nppiRGBToGray_8u_C3C1R_Ctx(in, 3 * pitch, to, pitch, size_, context_)); };
+    const auto gaussian = [&](const Npp8u* from, Npp8u* to, NppiMaskSize mask) {
+      check(nppiFilterGaussBorder_8u_C1R_Ctx(from, pitch, size_, {}, to, pitch, size_, mask, border, context_));
+    };
+    // NPP's magnitude has 16 bits, so it goes to the first half of `between_`.
+    const auto sobel = [&](const Npp8u* from) {
+      check(nppiGradientVectorSobelBorder_8u16s_C1R_Ctx(from, pitch, size_, {}, nullptr, 0, nullptr, 0,
+                                                        reinterpret_cast<Npp16s*>(between_.data()), 2 * pitch, nullptr,
+                                                        0, size_, NPP_MASK_SIZE_3_X_3, nppiNormL1, border, context_));
+    };
+    if (name_ == "gray_u8") gray(out);
+    if (name_ == "sobel_u8") sobel(in);
+    if (name_ == "gaussian3_u8") gaussian(in, out, NPP_MASK_SIZE_3_X_3);
+    if (name_ == "gaussian5_u8") gaussian(in, out, NPP_MASK_SIZE_5_X_5);
+    if (name_ == "gaussian5_rgb8") {
+      check(nppiFilterGaussBorder_8u_C3R_Ctx(in, 3 * pitch, size_, {}, out, 3 * pitch, size_, NPP_MASK_SIZE_5_X_5,
+                                             border, context_));
+    }
+    if (name_ == "edges_rgb8") {
+      Npp8u* grey = reinterpret_cast<Npp8u*>(between_.data()) + between_.bytes() / 2;
+      gray(grey);
+      gaussian(grey, out, NPP_MASK_SIZE_3_X_3);
+      sobel(out);
+    }
+  }
+
+  void on_floats(const float* in, float* out) {
+    const int pitch = 4 * size_.width;
+    const int taps = kernel_size(name_);
+    if (name_ == "gaussian5_f32") {
+      check(nppiFilterGaussBorder_32f_C1R_Ctx(in, pitch, size_, {}, out, pitch, size_, NPP_MASK_SIZE_5_X_5, border,
+                                              context_));
+    } else if (name_ == "gaussian31_f32") {
+      check(nppiFilterRowBorder_32f_C1R_Ctx(in, pitch, size_, {}, between_.data(), pitch, size_, taps_.data(), taps,
+                                            taps / 2, border, context_));
+      check(nppiFilterColumnBorder_32f_C1R_Ctx(between_.data(), pitch, size_, {}, out, pitch, size_, taps_.data(), taps,
+                                               taps / 2, border, context_));
+    } else {
+      check(nppiFilterBorder_32f_C1R_Ctx(in, pitch, size_, {}, out, pitch, size_, taps_.data(), {taps, taps},
+                                         {taps / 2, taps / 2}, border, context_));
+    }
+  }
+
+  std::string name_;
+  ap::gpu where_{timed_stream()};
+  NppStreamContext context_ = stream_context();
+  NppiSize size_{};
+  ap::device_image<float> taps_;
+  ap::device_image<float> between_;
+};
+
+}  // namespace
+
+filter npp_filter(const std::string& name) {
+  return
+      [calls = std::make_shared<npp_calls>(name)](const frame& input, const frame& output) { (*calls)(input, output); };
+}
+
+}  // namespace benchmarks

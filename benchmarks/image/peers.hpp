@@ -1,0 +1,14 @@
+// The same workloads in other libraries. Their results are not checked, because their rounding and taps differ.
+#pragma once
+
+#include "benchmarks/image/workloads.hpp"
+
+namespace benchmarks {
+
+/// On device memory and the timed stream. Defined where the build found NPP.
+filter npp_filter(const std::string& name);
+
+/// Defined where the build found OpenCV.
+filter opencv_filter(const std::string& name, int threads);
+
+}  // namespace benchmarks

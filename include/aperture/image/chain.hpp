@@ -1,0 +1,164 @@
+// Chains of stages, and `apply`, which runs them. Every filter in this module is a chain of one.
+#pragma once
+
+#include <string_view>
+#include <tuple>
+
+#include "aperture/image/border.hpp"
+#include "aperture/image/detail/launch.hpp"
+#include "aperture/image/tuning.hpp"
+
+namespace aperture {
+
+/// One step of a chain: anything that the namespace `stage` offers.
+template <class Stage>
+concept stage_like = requires { typename Stage::is_stage; };
+
+/// Stages joined by `|`, to run from left to right. It owns their taps.
+template <stage_like... Stages>
+struct chain {
+  std::tuple<Stages...> stages;
+};
+
+namespace detail {
+
+template <stage_like Stage>
+chain<Stage> as_chain(const Stage& stage) {
+  return {{stage}};
+}
+
+template <class... Stages>
+const chain<Stages...>& as_chain(const chain<Stages...>& stages) {
+  return stages;
+}
+
+}  // namespace detail
+
+template <class Stages>
+concept chain_like = requires(const Stages& stages) { detail::as_chain(stages); };
+
+template <chain_like First, chain_like Second>
+auto operator|(const First& first, const Second& second) {
+  return std::apply([](const auto&... each) { return chain<std::remove_cvref_t<decltype(each)>...>{{each...}}; },
+                    std::tuple_cat(detail::as_chain(first).stages, detail::as_chain(second).stages));
+}
+
+namespace detail {
+
+using aperture::operator|;
+
+template <class Executor, class In, class Out>
+constexpr void assert_filterable() {
+  using space = memory_space_of<Executor>;
+  static_assert(std::same_as<typename view_of<const In>::memory_space, space>,
+                "the input must be in the executor's memory");
+  static_assert(image_of<Out, typename view_of<Out>::value_type, space>,
+                "the output must be writable and in the executor's memory");
+  static_assert(Executor::tuning_type::template has_only<block_shape, pixels_per_thread_kind, columns_per_thread_kind,
+                                                         resident_blocks_kind, pixel_memory, tap_memory, rehearse_gpu>,
+                "the tuning holds a policy that does not apply to filters");
+}
+
+/// The image itself, or a copy in `scratch` where the output would overwrite pixels that are still to be read.
+/// A `per_pixel` op may write each pixel over its own input.
+template <class Pixel, executor Executor>
+class safe_input {
+  using space = memory_space_of<Executor>;
+
+ public:
+  template <class Out>
+  safe_input(const Executor& where, const image_view<const Pixel, space>& input, const image_view<Out, space>& output,
+             bool per_pixel)
+      : scratch_(where, scratch_life::call), view_(input) {
+    const bool in_place = per_pixel && sizeof(Pixel) == sizeof(Out) && input.pitch() == output.pitch() &&
+                          input.frame_stride() == output.frame_stride() &&
+                          static_cast<const void*>(input.data()) == output.data();
+    if (in_place || !may_overlap(input, output)) return;
+    copy_ = scratch_.template take<Pixel>(input.size(), input.frames());
+    const image_view<Pixel, space> copied{copy_.get(), input.size(), 0, {input.frames()}};
+    aperture::copy(where, input, copied);
+    view_ = copied;
+  }
+
+  [[nodiscard]] const image_view<const Pixel, space>& view() const { return view_; }
+
+ private:
+  scratch_pool<space> scratch_;
+  typename scratch_pool<space>::template buffer<Pixel> copy_{nullptr, {}};
+  image_view<const Pixel, space> view_;
+};
+
+/// Checks what all filters have in common, and returns the region.
+template <class In, class Out, class Space>
+APERTURE_OUT_OF_LINE rectangle checked_region(std::string_view name, const image_view<In, Space>& input,
+                                              const image_view<Out, Space>& output, const stencil_options& options) {
+  require(options.border <= border_mode::wrap, name, ": border is ", static_cast<int>(options.border),
+          ", which is no border_mode");
+  const rectangle region = options.region.value_or(rectangle{0, 0, input.width(), input.height()});
+  const extent size{region.width, region.height};
+  require(is_inside(region, input.size()), name, ": the region of ", size, " at (", region.x, ", ", region.y,
+          ") is not inside an input of ", input.size());
+  require(output.size() == size, name, ": the output is ", output.size(), ", but must be ", size);
+  require(output.frames() == input.frames(), name, ": the output has ", output.frames(), " frames, but must have ",
+          input.frames());
+  return region;
+}
+
+template <executor Executor, class In, class Out, chain_like Stages>
+void run_chain(std::string_view name, const Executor& where, const In& input, Out&& output, const Stages& given,
+               const stencil_options& options, bool per_pixel = false) {
+  assert_filterable<Executor, In, Out>();
+  using in = typename view_of<const In>::value_type;
+  using out = typename view_of<Out>::value_type;
+  const image_view<const in, memory_space_of<Executor>> source = as_view(input);
+  const auto target = as_view(output);
+  const chain_job job =
+      chain_job::of(source.size(), options.border, checked_region(name, source, target, options), target);
+  const auto& all = as_chain(given);
+
+  if constexpr (Executor::tuning_type::template value_or<pixel_memory>(pixel_memory::shared) == pixel_memory::texture) {
+    static_assert(requires { input.ref(); }, "tune::texture_pixels needs a `texture` as the input");
+    require(!may_overlap(source, target), name, ": the output overlaps the texture");
+    const texture_reader<decltype(input.ref())> reader{input.ref()};
+    launch_stages<in, out>(where, [&](index_t /*left*/) { return reader; }, job, options.border_value, all.stages);
+  } else {
+    const safe_input<in, Executor> safe(where, source, target, per_pixel);
+    launch_stages<in, out>(
+        where, [&](index_t left) { return reader_of(safe.view(), left); }, job, options.border_value, all.stages);
+  }
+}
+
+/// See `stage::as`.
+template <class Channel, class Stage>
+struct retyped_stage : Stage {
+  template <class In>
+  using result = with_channel<typename Stage::template result<In>, Channel>;
+};
+
+}  // namespace detail
+
+namespace stage {
+
+using aperture::operator|;
+
+/// The same stage, handing the next one channels of another type: `as<float>(gaussian<3>{})`. The last stage of a
+/// chain always gives the output's type.
+template <channel_type Channel, stage_like Stage>
+detail::retyped_stage<Channel, Stage> as(const Stage& given) {
+  return {given};
+}
+
+}  // namespace stage
+
+/// Runs a stage or a chain on every frame, and gives the bits that separate calls would: each stencil applies the
+/// border to its own input. It is one launch with no intermediate image, unless a kernel is too large for a tile in
+/// shared memory. An output that overlaps the input is right too, and costs a copy.
+///
+/// Throws `argument_error` if the shapes disagree, the region is not inside the input, or an option is out of range.
+template <executor Executor, image_like In, image_like Out, chain_like Stages>
+void apply(const Executor& where, const In& input, Out&& output, const Stages& stages,
+           const stencil_options& options = {}) {
+  detail::run_chain("apply", where, input, output, stages, options);
+}
+
+}  // namespace aperture

@@ -1,0 +1,105 @@
+// Rectangles within a tile, and how a block's threads share them out.
+#pragma once
+
+#include <cstddef>
+
+#include "aperture/core/detail/math.hpp"
+
+namespace aperture::detail {
+
+/// How far a stencil looks from its pixel, to either side.
+struct halo {
+  int x = 0;
+  int y = 0;
+
+  friend APERTURE_HOST_DEVICE constexpr halo operator+(halo a, halo b) { return {a.x + b.x, a.y + b.y}; }
+};
+
+/// Columns [left, right) of rows [top, bottom), counted from a tile's corner.
+struct box {
+  int left;
+  int top;
+  int right;
+  int bottom;
+
+  [[nodiscard]] APERTURE_INLINE int width() const { return right - left; }
+  [[nodiscard]] APERTURE_INLINE int height() const { return bottom - top; }
+  [[nodiscard]] APERTURE_INLINE box grown(halo by) const {
+    return {left - by.x, top - by.y, right + by.x, bottom + by.y};
+  }
+
+  /// The same area, in units of which a pixel has `step`.
+  [[nodiscard]] APERTURE_INLINE box in_units(int step) const { return {left * step, top, right * step, bottom}; }
+
+  /// The part inside `outer`. An empty result still lies in `outer`.
+  [[nodiscard]] APERTURE_INLINE box within(const box& outer) const {
+    const int x = smaller(larger(left, outer.left), outer.right);
+    const int y = smaller(larger(top, outer.top), outer.bottom);
+    return {x, y, larger(x, smaller(right, outer.right)), larger(y, smaller(bottom, outer.bottom))};
+  }
+
+  [[nodiscard]] APERTURE_INLINE bool contains(const box& inner) const {
+    return left <= inner.left && top <= inner.top && right >= inner.right && bottom >= inner.bottom;
+  }
+};
+
+/// Rows of bytes around a tile's corner, in any memory. Offsets in shared memory need only 32 bits.
+template <class Offset>
+struct byte_rows {
+  std::byte* corner;
+  Offset pitch;
+
+  template <class Unit>
+  [[nodiscard]] APERTURE_INLINE Unit* at(int x, int y) const {
+    return reinterpret_cast<Unit*>(corner + y * pitch) + x;
+  }
+};
+
+struct cell {
+  int column;
+  int row;
+};
+
+/// The cell of the `item`th of fewer than 2^20. A reciprocal is exact enough for that, and a GPU has no integer
+/// division.
+APERTURE_INLINE cell cell_of(int item, int columns) {
+  const auto row = static_cast<int>(quotient(static_cast<float>(2 * item + 1), static_cast<float>(2 * columns)));
+  return {item - row * columns, row};
+}
+
+/// Calls `visit(column, row)` for this thread's share of a grid. Neighbouring threads get neighbouring columns.
+template <int Threads, class Visit>
+APERTURE_INLINE void share_out(int columns, int rows, [[maybe_unused]] int thread, const Visit& visit) {
+  if constexpr (Threads == 1) {
+    for (int row = 0; row < rows; ++row) {
+      for (int column = 0; column < columns; ++column) visit(column, row);
+    }
+  } else {
+    APERTURE_UNROLL_BY(1)
+    for (int item = thread; item < columns * rows; item += Threads) {
+      const cell place = cell_of(item, columns);
+      visit(place.column, place.row);
+    }
+  }
+}
+
+/// Calls `visit(x, y)` for this thread's share of the points that are in `outer` and not in `hole`.
+template <int Threads, class Visit>
+APERTURE_INLINE void share_out_rim(const box& outer, const box& hole, int thread, const Visit& visit) {
+  if (hole.contains(outer)) return;
+  const box inner = hole.within(outer);
+  APERTURE_UNROLL_BY(1)
+  for (int pass = 0; pass < 2; ++pass) {
+    // First the whole rows above and below, then the ends of the rows between.
+    const bool ends = pass == 1;
+    const int columns = outer.width() - (ends ? inner.width() : 0);
+    const int rows = ends ? inner.height() : outer.height() - inner.height();
+    share_out<Threads>(columns, rows, thread, [&](int column, int row) APERTURE_INLINE_LAMBDA {
+      const int x = outer.left + column;
+      const int y = (ends ? inner.top : outer.top) + row;
+      visit(ends && x >= inner.left ? x + inner.width() : x, !ends && y >= inner.top ? y + inner.height() : y);
+    });
+  }
+}
+
+}  // namespace aperture::detail

@@ -1,0 +1,118 @@
+// The phase that reads the image: it runs a pixel op over a tile and its halo, and supplies the border.
+#pragma once
+
+#include "aperture/image/detail/default_tunings.hpp"
+
+namespace aperture::detail {
+
+template <tile_style Style, class Op, class Reader, class Rows>
+struct load_phase {
+  using in = typename Op::input_unit;
+  using out = typename Op::output_unit;
+  static constexpr int threads = Style.threads();
+  static constexpr int columns = patch_of<Op>(Style).columns;
+  static constexpr bool only_copies = std::same_as<Op, staging_op<typename Op::input>>;
+
+  const Op& op;
+  const Reader& reader;
+  const tile_place& tile;
+  Rows sink;
+
+  /// Fills `pixels`. Those beyond a constant border are `outside`.
+  APERTURE_INLINE void operator()(const box& pixels, const typename Op::output& outside, int thread) const {
+    const box wanted = pixels.in_units(Op::step);
+    box body{};
+    if constexpr (!Style.gpu) {
+      body = wanted.within(tile.image().in_units(Op::step));
+      load_rows(body);
+    } else if constexpr (Reader::addressable) {
+      body = whole_groups(wanted);
+      load_groups(body, thread);
+    }
+    load_rim(wanted, body, outside, thread);
+    if constexpr (only_copies) finish_copies();
+  }
+
+ private:
+  /// The groups that touch `wanted` and can be read without leaving the image.
+  [[nodiscard]] APERTURE_INLINE box whole_groups(const box& wanted) const {
+    using group = typename Reader::template group<in, columns>;
+    if (!reader.aligned && !group::possible) return {};
+    const int margin = reader.aligned ? 0 : group::overreach;
+    const box image = tile.image().in_units(Op::step);
+    const int left = larger(wanted.left, image.left + margin + columns - 1) & -columns;
+    const int right = smaller(wanted.right + columns - 1, image.right - margin) & -columns;
+    return {left, larger(wanted.top, image.top), larger(left, right), smaller(wanted.bottom, image.bottom)};
+  }
+
+  APERTURE_INLINE void load_groups(const box& body, int thread) const {
+    const int groups = body.width() / columns;
+    if constexpr (only_copies && columns * sizeof(in) == 16) {
+      if (reader.aligned) {
+        share_out<threads>(groups, body.height(), thread, [&](int group, int row) APERTURE_INLINE_LAMBDA {
+          const int x = body.left + group * columns;
+          start_copy(sink.template at<out>(x, body.top + row), reader.template units<in>(tile, x, body.top + row));
+        });
+        return;
+      }
+    }
+
+    // A thread starts several loads before it uses the first.
+    constexpr int batch = smaller(patch_of<Op>(Style).rows, 4);
+    const int items = groups * body.height();
+    APERTURE_UNROLL_BY(1)
+    for (int first = thread; first < items; first += batch * threads) {
+      typename Reader::template group<in, columns> loaded[batch];
+      cell places[batch];
+      APERTURE_UNROLL
+      for (int i = 0; i < batch; ++i) {
+        const cell place = cell_of(first + i * threads < items ? first + i * threads : first, groups);
+        places[i] = {body.left + place.column * columns, body.top + place.row};
+        reader.template load<in, columns>(loaded[i], tile, places[i].column, places[i].row);
+      }
+      asm volatile("" : : : "memory");  // or the compiler moves each load down to its use
+      APERTURE_UNROLL
+      for (int i = 0; i < batch; ++i) {
+        if (first + i * threads >= items) break;
+        auto values = loaded[i].units();
+        if constexpr (only_copies) {
+          values.store_to(sink.template at<out>(places[i].column, places[i].row));
+        } else {
+          register_row<out, columns> results{};
+          APERTURE_UNROLL
+          for (int j = 0; j < columns; ++j) results.set(j, op(values[j]));
+          results.store_to(sink.template at<out>(places[i].column, places[i].row));
+        }
+      }
+    }
+  }
+
+  APERTURE_INLINE void load_rows(const box& body) const {
+    const Op local = op;  // A store of bytes could change the original, as far as the compiler knows.
+    const int count = body.width();
+    for (int y = body.top; y < body.bottom; ++y) {
+      const auto from = reader.template units<in>(tile, body.left, y);
+      out* to = sink.template at<out>(body.left, y);
+      if constexpr (only_copies) {
+        ::memcpy(to, from, static_cast<std::size_t>(count) * sizeof(in));
+      } else {
+        for (int j = 0; j < count; ++j) to[j] = local(from[j]);
+      }
+    }
+  }
+
+  /// What is left goes a unit at a time: the border, and the ragged ends of rows.
+  APERTURE_CALLED_ON_CPU void load_rim(const box& wanted, const box& body, const typename Op::output& outside,
+                                       int thread) const {
+    share_out_rim<threads>(wanted, body, thread, [&](int x, int y) APERTURE_INLINE_LAMBDA {
+      const int channel = wrap_index(x, int{Op::step});
+      const index_t column = tile.column((x - channel) / Op::step);
+      const index_t row = tile.row(y);
+      *sink.template at<out>(x, y) = column < 0 || row < 0
+                                         ? reinterpret_cast<const out*>(&outside)[channel]
+                                         : op(reader.template read<in>(column, channel, row, tile.frame));
+    });
+  }
+};
+
+}  // namespace aperture::detail

@@ -1,0 +1,179 @@
+// Chooses the size of a chain's tile, and lays out its shared memory.
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <numeric>
+#include <optional>
+#include <span>
+
+#include "aperture/image/detail/any_size_stencil.hpp"
+
+namespace aperture::detail {
+
+/// What a chain does, apart from its pixel types.
+struct chain_job {
+  extent input_size;
+  index_t frames;
+  border_mode border;
+  rectangle region;  // of the input; the output has its size
+  std::byte* output;
+  index_t output_pitch;
+  index_t output_frame_stride;
+  bool output_aligned;
+
+  template <class Out, class Space>
+  static chain_job of(extent input_size, border_mode border, rectangle region, const image_view<Out, Space>& output) {
+    return {input_size,
+            output.frames(),
+            border,
+            region,
+            reinterpret_cast<std::byte*>(output.data()),
+            output.pitch(),
+            output.frame_stride(),
+            output.is_aligned(16)};
+  }
+};
+
+/// What the plan needs to know of an op.
+struct op_facts {
+  halo reach;
+  patch_shape shape;
+  int step;
+  int output_bytes;  // of a pixel
+  bool is_stencil;
+
+  template <tile_style Style, class Op>
+  static op_facts of(const Op& op) {
+    return {op.reach(), patch_of<Op>(Style), Op::step, sizeof(typename Op::output), Op::kind != op_kind::pixel};
+  }
+};
+
+/// Where an op leaves its results in shared memory.
+struct tile_slot {
+  halo margin;     // what the ops after it need around the tile
+  index_t corner;  // the offset of pixel (0, 0)
+  index_t pitch;
+};
+
+struct tile_plan {
+  int width;
+  int height;
+  index_t shared_bytes = 0;
+  unsigned across = 0;  // tiles
+  unsigned down = 0;
+  index_t count = 0;
+  int useful_threads = 1;  // of a CPU
+};
+
+class tile_planner {
+ public:
+  /// `slots` gets one entry for each op.
+  tile_planner(const tile_style& style, std::span<const op_facts> ops, std::span<tile_slot> slots)
+      : style_(style), ops_(ops), slots_(slots) {
+    halo margin;
+    for (std::size_t i = ops.size(); i-- > 0; margin = margin + ops[i].reach) {
+      slots[i].margin = margin;
+      if (style.gpu)
+        alignment_ = std::max(alignment_, ops[i].shape.columns / std::gcd(ops[i].shape.columns, ops[i].step));
+    }
+  }
+
+  /// The preferred tile, halved while it needs more than `budget` bytes, but not below 32 x 16.
+  tile_plan plan(extent output, bool aligned_output, index_t budget) {
+    tile_plan tile = style_.gpu ? gpu_tile() : cpu_tile();
+    tile.width = static_cast<int>(std::min(index_t{tile.width}, round_up(output.width, alignment_)));
+    tile.height = static_cast<int>(std::min(index_t{tile.height}, output.height));
+    const op_facts& last = ops_.back();
+    const bool direct = !style_.gpu || (aligned_output && output.width * last.step % last.shape.columns == 0);
+    while (true) {
+      tile.shared_bytes = lay_out(tile, direct);
+      if (tile.shared_bytes <= budget || (tile.width <= 32 && tile.height <= 16)) return tile;
+      if (tile.width > 32 && (tile.width >= tile.height || tile.height <= 16)) {
+        tile.width = round_up(tile.width / 2, alignment_);
+      } else {
+        tile.height /= 2;
+      }
+    }
+  }
+
+ private:
+  /// A patch for each thread. The first stencil also computes the later ones' halo; where that is thin, the tile
+  /// gives it up, so that no thread has a second patch.
+  [[nodiscard]] tile_plan gpu_tile() const {
+    const auto stencil = std::ranges::find_if(ops_, &op_facts::is_stencil);
+    const auto first = stencil == ops_.end() ? 0 : static_cast<std::size_t>(stencil - ops_.begin());
+    const halo margin = slots_[first].margin;
+    int width = std::max(style_.block.x * ops_[first].shape.columns / ops_[first].step / alignment_, 1) * alignment_;
+    int height = style_.block.y * std::max(ops_[first].shape.rows, ops_.back().shape.rows);
+    if (const int lost = 2 * round_up(margin.x, alignment_); lost <= width / 4) width -= lost;
+    if (const int lost = 2 * margin.y; lost <= height / 8) height -= lost;
+    return {width, height};
+  }
+
+  /// Long rows suit the prefetcher, and the whole stays in the second-level cache.
+  [[nodiscard]] tile_plan cpu_tile() const {
+    const op_facts& last = ops_.back();
+    return {last.shape.columns, std::max(16, 8 * (slots_[0].margin + ops_[0].reach).y)};
+  }
+
+  /// Each op reads the tile of the one before, so two buffers serve them all in turn.
+  index_t lay_out(const tile_plan& tile, bool direct) {
+    const std::size_t count = ops_.size() - (direct ? 1 : 0);
+    index_t buffer_bytes[2]{};
+    for (std::size_t i = 0; i < count; ++i) {
+      const index_t bytes = ops_[i].output_bytes;
+      const index_t left = round_up(round_up(slots_[i].margin.x, alignment_) * bytes, 16);
+      const index_t rows = tile.height + 2 * index_t{slots_[i].margin.y};
+      slots_[i].pitch = 2 * left + round_up(tile.width * bytes, 16);
+      // A window is whole pieces, so it may start before its row or end after it.
+      const int overshoot = style_.gpu ? taps_per_chunk + alignment_ : cpu_granule;
+      const index_t slack = round_up(((i + 1 < ops_.size() ? ops_[i + 1].reach.x : 0) + overshoot) * bytes + 16, 16);
+      slots_[i].corner = slack + slots_[i].margin.y * slots_[i].pitch + left;
+      buffer_bytes[i % 2] = std::max(buffer_bytes[i % 2], 2 * slack + rows * slots_[i].pitch);
+    }
+    for (std::size_t i = 1; i < count; i += 2) slots_[i].corner += buffer_bytes[0];
+    return buffer_bytes[0] + buffer_bytes[1];
+  }
+
+  tile_style style_;
+  std::span<const op_facts> ops_;
+  std::span<tile_slot> slots_;
+  int alignment_ = 1;  // in pixels: every op's patches start on a multiple of it
+};
+
+/// `shared_bytes(n)` is what each block may have if n are to fit on a multiprocessor. Returns nothing if the tiles are
+/// too large to be efficient, unless it `must`.
+APERTURE_OUT_OF_LINE std::optional<tile_plan> plan_tiles(const tile_style& style, std::span<const op_facts> ops,
+                                                         std::span<tile_slot> slots, const chain_job& job, bool must,
+                                                         const std::function<index_t(int)>& shared_bytes) {
+  const extent size{job.region.width, job.region.height};
+  tile_planner planner(style, ops, slots);
+  tile_plan plan{};
+  const auto fits = [&](index_t budget) {
+    plan = planner.plan(size, job.output_aligned, budget);
+    return plan.shared_bytes <= budget;
+  };
+  // On the GPU, a second block works while the first waits for its loads.
+  if (!fits(style.gpu ? shared_bytes(2) : index_t{8} << 20)) {
+    if (!must) return std::nullopt;
+    require(!style.gpu || fits(shared_bytes(1)), "the stencils' halo needs ", plan.shared_bytes,
+            " bytes of shared memory, which is more than the device has");
+  }
+
+  const index_t across = divide_up(size.width, plan.width);
+  const index_t down = divide_up(size.height, plan.height);
+  plan.count = across * down * job.frames;
+  require(plan.count <= INT32_MAX, "the image needs ", plan.count, " tiles, which is more than a launch can have");
+  plan.across = static_cast<unsigned>(across);
+  plan.down = static_cast<unsigned>(down);
+
+  constexpr index_t pixels_per_thread = 1 << 18;  // A light filter of these takes as long as starting a thread.
+  const halo reach = slots[0].margin + ops[0].reach;
+  const index_t threads =
+      divide_up(size.area() * job.frames, divide_up(pixels_per_thread, 1 + (reach.x + reach.y) / 4));
+  plan.useful_threads = static_cast<int>(std::min(threads, plan.count));
+  return plan;
+}
+
+}  // namespace aperture::detail

@@ -1,0 +1,38 @@
+// The definitions of the filters as plain loops. They share no mathematics with the library, and round only where
+// they are given a `storage`.
+#pragma once
+
+#include "aperture/image/border.hpp"
+#include "tests/reference/picture.hpp"
+
+namespace reference {
+
+struct border {
+  ap::border_mode mode = ap::border_mode::mirror;
+  ap::channel_values value{};
+
+  /// With the constant as an image of that type would hold it.
+  [[nodiscard]] border of(storage type) const;
+};
+
+/// Any pixel, inside the image or beyond it.
+double sample(const picture& image, ap::index_t x, ap::index_t y, int channel, const border& edge);
+
+/// `taps` is a picture of one channel. An anchor of -1 is its centre.
+picture correlate(const picture& image, const picture& taps, const border& edge, int anchor_x = -1, int anchor_y = -1);
+picture correlate(const picture& image, const std::vector<double>& row, const std::vector<double>& column,
+                  const border& edge, int anchor_x = -1, int anchor_y = -1);
+
+/// Of an image that is stored as `type`, and so in fixed point for integers.
+picture gaussian(const picture& image, int size, double sigma, storage type, const border& edge);
+picture gray(const picture& image, storage type, bool blue_first = false);
+
+/// `size` is 1, 3, 5 or 7, or -1 for Scharr.
+picture sobel(const picture& image, int size, int x_order, int y_order, const border& edge);
+picture sobel_magnitude(const picture& image, int size, bool euclidean, const border& edge);
+picture laplacian(const picture& image, int size, const border& edge);
+
+/// Grey, a Gaussian of `blur` taps (0 for none), and Sobel's magnitude.
+picture edges(const picture& image, storage type, int blur, bool euclidean, const border& edge);
+
+}  // namespace reference
