@@ -1,21 +1,44 @@
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(PNG REQUIRED)
+find_package(JPEG REQUIRED)
+find_package(TIFF QUIET)
 
 aperture_add(program_support STATIC
-  support/device.cpp support/device.cu support/png.cpp support/program.cpp support/progress.cpp)
-target_link_libraries(program_support PUBLIC CLI11::CLI11 nlohmann_json::nlohmann_json PNG::PNG)
+  support/device.cpp support/device.cu support/image_files.cpp support/program.cpp support/progress.cpp
+  support/raster.cpp support/codecs/exif.cpp support/codecs/jpeg.cpp support/codecs/npy.cpp support/codecs/png.cpp)
+target_link_libraries(program_support PUBLIC CLI11::CLI11 nlohmann_json::nlohmann_json PNG::PNG JPEG::JPEG)
+target_compile_definitions(program_support PUBLIC APERTURE_HAS_TIFF=$<BOOL:${TIFF_FOUND}>)
+if(TIFF_FOUND)
+  target_sources(program_support PRIVATE support/codecs/tiff_reader.cpp support/codecs/tiff_writer.cpp)
+  target_link_libraries(program_support PUBLIC TIFF::TIFF)
+else()
+  message(STATUS "aperture: libtiff (libtiff-dev) was not found, so TIFF files cannot be read or written")
+endif()
 
 aperture_add(sar_image EXECUTABLE
   sar_image/processor_gpu.cu sar_image/processor_cpu.cpp sar_image/flags.cpp sar_image/grid.cpp sar_image/input.cpp
   sar_image/main.cpp sar_image/output.cpp sar_image/scene.cpp)
 target_link_libraries(sar_image PRIVATE program_support $<TARGET_NAME_IF_EXISTS:aperture::matio>)
 
-add_custom_target(programs DEPENDS sar_image)
+aperture_add(filter_support STATIC filters/processor_gpu.cu filters/processor_cpu.cpp filters/job.cpp)
+target_link_libraries(filter_support PUBLIC program_support)
+foreach(program edge_detect filter_image)
+  aperture_add(${program} EXECUTABLE filters/${program}.cpp)
+  target_link_libraries(${program} PRIVATE filter_support)
+endforeach()
+
+# Parsing flags needs no speed, and CLI11 compiles in half the time so.
+set_source_files_properties(sar_image/flags.cpp filters/job.cpp filters/edge_detect.cpp filters/filter_image.cpp
+  PROPERTIES COMPILE_OPTIONS -O0)
+
+add_custom_target(programs DEPENDS sar_image edge_detect filter_image)
 
 # The docs quote the snippets, and the tests run them.
 add_custom_target(snippets)
 if(APERTURE_HAS_CUDA)
-  aperture_add(first_image EXECUTABLE snippets/first_image.cu)
-  add_dependencies(snippets first_image)
+  foreach(snippet first_image own_stencil)
+    aperture_add(${snippet} EXECUTABLE snippets/${snippet}.cu)
+    add_dependencies(snippets ${snippet})
+  endforeach()
 endif()

@@ -6,29 +6,38 @@ if(NOT EXISTS "${default_data}")
 endif()
 set(APERTURE_TEST_DATA "${default_data}" CACHE PATH "Measured data and expected results; without it their tests skip")
 
-aperture_add(test_support STATIC support/main.cpp support/testing.cpp)
+aperture_add(test_support STATIC image/oracle.cpp image/trials.cpp support/main.cpp support/testing.cpp)
 target_link_libraries(test_support PUBLIC doctest::doctest reference program_support)
 target_compile_definitions(test_support PRIVATE APERTURE_TEST_DATA="${APERTURE_TEST_DATA}")
 
 # These hold the kernels, and are optimised.
 aperture_add(test_rigs OBJECT
+  image/rig_gpu.cu image/rig_cpu.cpp image/rig_tuned.cu
   sar/tunings_test.cu sar/rig_gpu_double.cu sar/rig_gpu_float.cu sar/rig_cpu_double.cpp sar/rig_cpu_float.cpp)
 target_link_libraries(test_rigs PUBLIC test_support)
 
 aperture_add(aperture_tests EXECUTABLE
-  core/memory_test.cpp core/memory_test.cu core/view_test.cpp
+  core/memory_test.cpp core/memory_test.cu core/pixel_test.cpp core/view_test.cpp
   fourier/fft_test.cpp fourier/fft_test.cu
+  image/filter_test.cpp image/opencv_test.cpp image/statistics_test.cpp image/statistics_test.cu
   io/gotcha_test.cpp io/npy_test.cpp
   package/package_test.cpp
-  programs/sar_image_test.cpp
+  programs/filters_test.cpp programs/image_files_test.cpp programs/sar_image_test.cpp
   sar/backprojection_test.cpp sar/compression_test.cpp sar/coverage_test.cpp sar/display_test.cpp
   sar/formation_test.cpp sar/geometry_test.cpp sar/scenes.cpp sar/simulation_test.cpp)
-target_link_libraries(aperture_tests PRIVATE test_rigs $<TARGET_NAME_IF_EXISTS:aperture::matio>)
+target_link_libraries(aperture_tests PRIVATE test_rigs $<TARGET_NAME_IF_EXISTS:aperture::matio> $<TARGET_NAME_IF_EXISTS:opencv>)
 target_compile_definitions(aperture_tests PRIVATE APERTURE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_compile_options(aperture_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
 add_dependencies(aperture_tests programs snippets)
 add_test(NAME aperture_tests COMMAND aperture_tests)
 
-aperture_add(aperture_large_tests EXECUTABLE large/many_samples_test.cpp large/many_samples_test.cu)
+# A program of its own, which one of the tests runs, so that only it pays for the sanitizers.
+aperture_add(tile_indexing EXECUTABLE image/tile_indexing.cpp)
+target_link_libraries(tile_indexing PRIVATE test_support)
+target_compile_options(tile_indexing PRIVATE -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all)
+target_link_options(tile_indexing PRIVATE -fsanitize=address,undefined)
+add_dependencies(aperture_tests tile_indexing)
+
+aperture_add(aperture_large_tests EXECUTABLE large/large_test.cpp large/large_test.cu)
 target_link_libraries(aperture_large_tests PRIVATE test_support)
 set_target_properties(aperture_large_tests PROPERTIES EXCLUDE_FROM_ALL ON)

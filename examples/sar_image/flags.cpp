@@ -1,7 +1,6 @@
 #include "examples/sar_image/flags.hpp"
 
-#include <CLI/CLI.hpp>
-
+#include "examples/support/flags.hpp"
 #include "examples/support/program.hpp"
 
 namespace sar_image {
@@ -57,10 +56,6 @@ std::optional<flags> parse_flags(int argc, char** argv) {
   const auto add_text = [&](const char* name, const char* value, const char* help, const auto& take) {
     app.add_option_function<std::string>(name, take, help)->type_name(value);
   };
-  const auto add_choice = [&](const char* name, std::string& value, const char* help,
-                              const std::vector<std::string>& choices) {
-    app.add_option(name, value, help)->transform(CLI::IsMember(choices, CLI::ignore_case))->capture_default_str();
-  };
   using text = const std::string&;
 
   std::vector<std::string> inputs;
@@ -79,23 +74,16 @@ std::optional<flags> parse_flags(int argc, char** argv) {
   add_text("--center", "X,Y[,Z]", "The middle pixel, in metres",
            [&](text value) { found.center = parse_center(value); });
   add_text("--heights", "H.npy", "NY x NX heights in metres, added to Z", [&](text value) { found.heights = value; });
-  add_choice("--window", found.window, "In range and across the pulses", {"taylor", "hamming", "none"});
+  support::add_choice(app, "--window", found.window, "In range and across the pulses", {"taylor", "hamming", "none"});
   add_text("--upsample", "N=4", "Range bins for each sample",
            [&](text value) { found.upsample = parse_between("--upsample", value, 1, 1024); });
-  add_choice("--interpolation", found.interpolation, "Between range bins", {"cubic", "linear"});
-  add_choice("--precision", found.precision, "Of the sums and the output", {"float", "double"});
+  support::add_choice(app, "--interpolation", found.interpolation, "Between range bins", {"cubic", "linear"});
+  support::add_choice(app, "--precision", found.precision, "Of the sums and the output", {"float", "double"});
   add_text("--sign", "-1|+1", "Of the data's phase; -1 by default",
            [&](text value) { found.sign = parse_sign(value); });
-  add_choice("--device", found.device, "Where to work", {"auto", "cpu", "gpu"});
+  support::add_device_flag(app, found.device);
 
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::CallForHelp& request) {
-    app.exit(request);
-    return std::nullopt;
-  } catch (const CLI::ParseError& mistake) {
-    throw ap::argument_error(std::string(mistake.what()) + " (--help lists the flags)");
-  }
+  if (!support::parse(app, argc, argv)) return std::nullopt;
   found.inputs.assign(inputs.begin(), inputs.end());
   found.outputs.assign(outputs.begin(), outputs.end());
   return found;

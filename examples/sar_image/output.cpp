@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "aperture/io/npy.hpp"
-#include "examples/support/png.hpp"
+#include "examples/support/image_files.hpp"
 #include "examples/support/program.hpp"
 
 namespace sar_image {
@@ -34,6 +34,13 @@ std::string describe(const flags& given, const grid& pixels, const ap::sar::form
   return description.dump(2, ' ', false, json::error_handler_t::replace) + '\n';
 }
 
+support::raster with_y_upwards(const ap::host_image<std::uint8_t>& picture) {
+  constexpr int last_row_on_top = 4;
+  support::raster image({picture.size()});
+  ap::copy(ap::cpu{}, picture, image.as<std::uint8_t>());
+  return upright(std::move(image), last_row_on_top);
+}
+
 }  // namespace
 
 std::vector<fs::path> output_files(const flags& given) {
@@ -56,7 +63,7 @@ void write_outputs(const flags& given, const grid& pixels, const product<T>& mad
     const std::string extension = support::extension_of(path);
     if (extension == ".npy") ap::io::write_npy(file, made.image);
     if (extension == ".json") file.write(describe(given, pixels, made.report));
-    if (extension == ".png") support::write_png_bottom_up(file, made.picture.view());
+    if (extension == ".png") support::write_image(file, with_y_upwards(made.picture));
     file.close();
   }
   for (ap::io::output_file& file : files) file.commit();

@@ -4,5 +4,5 @@
 
 #include "aperture/core/detail/inbox.cuh"
 #include "aperture/fourier.cuh"
-#include "aperture/image/detail/reductions.cuh"
+#include "aperture/image/statistics.cuh"
 #include "aperture/sar/detail/everything.hpp"

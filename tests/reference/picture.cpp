@@ -56,6 +56,12 @@ picture picture::crop(ap::rectangle part) const {
   return result;
 }
 
+picture picture::channel(int which) const {
+  picture plane{size};
+  for (ap::index_t i = 0; i < size.area(); ++i) plane(i, 0) = (*this)(i, 0, which);
+  return plane;
+}
+
 double stored_as(double value, storage type) {
   const auto whole = [&](double low, double high) {
     return std::isnan(value) ? 0 : std::clamp(std::rint(value), low, high);

@@ -17,6 +17,7 @@ struct format {
   storage type;
   int channels = 1;
 
+  bool operator==(const format&) const = default;
   [[nodiscard]] bool is_integer() const { return type < storage::f16; }
   [[nodiscard]] int channel_bytes() const;
   [[nodiscard]] int bytes() const { return channels * channel_bytes(); }
@@ -38,6 +39,7 @@ struct picture {
   double& operator()(ap::index_t x, ap::index_t y, int channel = 0) { return values[place(x, y, channel)]; }
   double operator()(ap::index_t x, ap::index_t y, int channel = 0) const { return values[place(x, y, channel)]; }
   [[nodiscard]] picture crop(ap::rectangle part) const;
+  [[nodiscard]] picture channel(int which) const;
 
  private:
   [[nodiscard]] std::size_t place(ap::index_t x, ap::index_t y, int channel) const {

@@ -19,13 +19,15 @@ struct gaussian_options {
   std::optional<int> size_y = std::nullopt;
 };
 
-namespace stage {
+namespace detail {
 
-/// As `gaussian_blur`. A `Size` of up to 9 is unrolled, and is faster; with 0 the field `size` decides.
-template <int Size = 0>
-struct gaussian {
-  static_assert(Size == 0 || (Size > 0 && Size % 2 == 1), "a Gaussian has an odd number of taps");
+template <class In, class Out, int Size>
+inline constexpr bool has_binomial_op =
+    std::same_as<In, Out> && std::same_as<channel_of<In>, std::uint8_t> && (Size == 3 || Size == 5);
 
+/// `Size` is 0, or the size on both axes.
+template <int Size>
+struct gaussian_stage {
   double sigma = 0;
   int size = Size;
   std::optional<double> sigma_y = std::nullopt;
@@ -39,21 +41,46 @@ struct gaussian {
   auto bind(Binder& context) const {
     static_assert(pixel_type<In> && pixel_type<Out>, "a channel is uint8_t, uint16_t, int16_t, half, float or double");
     using channel = channel_of<In>;
-    detail::require(Size == 0 || (size == Size && size_y.value_or(size) == Size), "gaussian: the size is ",
-                    extent{size, size_y.value_or(size)}, ", but the type fixes it at ", Size);
-    auto row = detail::gaussian_taps<channel>(size, sigma);
-    auto column = detail::gaussian_taps<channel>(size_y.value_or(size), sigma_y.value_or(sigma));
-    const detail::cell centre{static_cast<int>(row.size() / 2), static_cast<int>(column.size() / 2)};
+    auto row = gaussian_taps<channel>(size, sigma);
+    auto column = gaussian_taps<channel>(size_y.value_or(size), sigma_y.value_or(sigma));
+    const cell centre{static_cast<int>(row.size() / 2), static_cast<int>(column.size() / 2)};
     if constexpr (std::integral<channel> && std::same_as<In, Out>) {
-      for (auto* taps : {&row, &column}) detail::quantise_taps(*taps, sizeof(channel) == 1 ? 256 : 65536);
-      return detail::bind_separable<In, Out, Size, Size>(context, row, column, centre,
-                                                         detail::fixed_point_arithmetic<channel>{});
+      for (auto* taps : {&row, &column}) quantise_taps(*taps, sizeof(channel) == 1 ? 256 : 65536);
+      return bind_separable<In, Out, Size, Size>(context, row, column, centre, fixed_point_arithmetic<channel>{});
     } else {
-      return detail::bind_separable<In, Out, Size, Size>(context, row, column, centre,
-                                                         detail::real_arithmetic<In, Out>{});
+      return bind_separable<In, Out, Size, Size>(context, row, column, centre, real_arithmetic<In, Out>{});
     }
   }
 };
+
+}  // namespace detail
+
+namespace stage {
+
+/// As `gaussian_blur`, with a size that is fixed: `gaussian<5>{}`, or `gaussian<5>::with_sigma(1.2)`.
+template <int Size>
+struct gaussian {
+  static_assert(Size > 0 && Size % 2 == 1, "a Gaussian has an odd number of taps");
+
+  static detail::gaussian_stage<Size> with_sigma(double sigma) { return {sigma}; }
+
+  using is_stage = void;
+  template <class In>
+  using result = In;
+
+  template <class In, class Out, class Binder>
+  auto bind(Binder& context) const {
+    if constexpr (detail::has_binomial_op<In, Out, Size> && Binder::memory == detail::tap_memory::automatic) {
+      return std::tuple{context.linked(detail::binomial_op<In, Size>{})};
+    } else {
+      return with_sigma(0).template bind<In, Out>(context);
+    }
+  }
+};
+
+/// As `gaussian_blur`, with a size that only the run knows: `gaussian_blur{.sigma = 2.5}`. Its fields are those of
+/// `gaussian_options`.
+using gaussian_blur = detail::gaussian_stage<0>;
 
 /// As `box_blur`. Throws `argument_error` for a size that is not positive.
 inline auto box(extent size) {
@@ -71,14 +98,18 @@ inline auto box(extent size) {
 /// Throws `argument_error` as `apply` does, for an even size or a negative sigma, and if both are 0.
 template <executor Executor, image_like In, image_like Out>
 void gaussian_blur(const Executor& where, const In& input, Out&& output, const gaussian_options& options) {
-  using channel = channel_of<typename view_of<const In>::value_type>;
-  const int width = detail::gaussian_size<channel>(options.size, options.sigma);
-  const int height =
-      detail::gaussian_size<channel>(options.size_y.value_or(options.size), options.sigma_y.value_or(options.sigma));
+  using in = typename view_of<const In>::value_type;
+  const double sigma_y = options.sigma_y.value_or(options.sigma);
+  const int width = detail::gaussian_size<channel_of<in>>(options.size, options.sigma);
+  const int height = detail::gaussian_size<channel_of<in>>(options.size_y.value_or(options.size), sigma_y);
+  const auto run = [&](const auto& chosen) {
+    detail::run_chain("gaussian_blur", where, input, output, chosen, detail::stencil_options_of(options));
+  };
   detail::with_usual_size(width, height, [&]<int Size>() {
-    detail::run_chain("gaussian_blur", where, input, output,
-                      stage::gaussian<Size>{options.sigma, width, options.sigma_y, height},
-                      detail::stencil_options_of(options));
+    if constexpr (detail::has_binomial_op<in, typename view_of<Out>::value_type, Size>) {
+      if (options.sigma == 0 && sigma_y == 0) return run(stage::gaussian<Size>{});
+    }
+    run(detail::gaussian_stage<Size>{options.sigma, width, sigma_y, height});
   });
 }
 

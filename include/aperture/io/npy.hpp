@@ -11,8 +11,8 @@
 namespace aperture::io {
 
 /// An open .npy file of integers, floats or complex numbers: any width, byte order and axis order. Values are
-/// converted to `float`, `double` or a complex type; an integer type must be the stored one. Every member throws
-/// `file_error`, naming the file and the cause.
+/// converted to `float`, `double` or a complex type; an integer type or `half` must be the stored one. Every member
+/// throws `file_error`, naming the file and the cause.
 class npy_file {
  public:
   /// Reads the header, and checks it against the file's size.
@@ -45,8 +45,14 @@ class npy_file {
   [[nodiscard]] std::vector<T> read_vector() {
     file_.require(std::ranges::count(shape(), 1) + 1 >= std::ssize(shape()), "has the shape ",
                   detail::shape_text(shape()), ", but must be a vector");
-    const host_image<T> row = read_as<T>({count(), 1}, 1);
+    const host_image<T> row = read_values<T>();
     return {row.data(), row.data() + count()};
+  }
+
+  /// An array of any shape, as one row in C's order.
+  template <class T>
+  [[nodiscard]] host_image<T> read_values() {
+    return read_as<T>({count(), 1}, 1);
   }
 
  private:
@@ -58,7 +64,7 @@ class npy_file {
   host_image<T> read_as(extent size, index_t frames) {
     const auto decode = detail::decoder_for<T>(header_);
     file_.require(decode != nullptr, "holds ", type_name(), " values, which cannot be used as ",
-                  std::is_integral_v<T> ? "this type of integer" : "real numbers");
+                  real<T> ? "real numbers" : "another type than that");
     host_image<T> values = detail::blaming(path(), [&] { return host_image<T>(size, frames); });
 
     // The file is read from start to end. In Fortran order its first axis is the fastest.
@@ -88,7 +94,8 @@ class npy_file {
   detail::npy_header header_;
 };
 
-/// Writes an image in host memory as rows x columns, or a stack as frames x rows x columns.
+/// Writes an image in host memory as rows x columns, or a stack as frames x rows x columns. Pixels of
+/// several channels add an axis at the end.
 template <image_like Image>
 void write_npy(output_file& file, const Image& image) {
   using T = typename view_of<const Image>::value_type;
@@ -96,7 +103,8 @@ void write_npy(output_file& file, const Image& image) {
   const host_view<const T> view = as_view(image);
   std::vector<index_t> shape{view.frames(), view.height(), view.width()};
   if (view.frames() == 1) shape.erase(shape.begin());
-  file.write(detail::npy_header_text(detail::npy_kind<T>(), sizeof(T), shape));
+  if (channel_count<T> > 1) shape.push_back(channel_count<T>);
+  file.write(detail::npy_header_text(detail::npy_kind<channel_of<T>>(), sizeof(channel_of<T>), shape));
   for (index_t frame = 0; frame < view.frames() && !view.empty(); ++frame) {
     for (index_t y = 0; y < view.height(); ++y) file.write(view.row(y, frame), view.width() * index_t{sizeof(T)});
   }

@@ -24,7 +24,7 @@ class output_file {
       check(::access(target_.c_str(), W_OK) == 0);
     }
     const auto name = target_.parent_path() / detail::message(".aperture-", std::random_device{}(), ".part");
-    file_.reset(std::fopen(name.c_str(), "wbxe"));
+    file_.reset(std::fopen(name.c_str(), "w+bxe"));
     check(file_ != nullptr);
     temporary_ = name;
     if (exists(existing)) std::filesystem::permissions(temporary_, existing.permissions(), ignored);
@@ -46,6 +46,9 @@ class output_file {
     check(count == 0 || std::fwrite(bytes, 1, wanted, file_.get()) == wanted);
   }
   void write(std::string_view text) { write(text.data(), std::ssize(text)); }
+
+  /// For a library that must seek, in place of `write`. It stays this object's to close.
+  [[nodiscard]] int descriptor() const { return file_ ? ::fileno(file_.get()) : -1; }
 
   /// Puts the contents on the disk. Close each of several outputs before committing any: a full disk then fails
   /// them all.

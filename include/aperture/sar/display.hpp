@@ -7,7 +7,7 @@
 #include <optional>
 
 #include "aperture/core/detail/scratch.hpp"
-#include "aperture/image/detail/reductions.hpp"
+#include "aperture/image/statistics.hpp"
 #include "aperture/sar/pulses.hpp"
 
 namespace aperture::sar {
@@ -67,17 +67,16 @@ double choose_white(const Executor& where, image_view<const complex<T>, Space> i
   constexpr double step_db = 0.1;
   constexpr int steps = 1000;
   scratch_pool<Space> scratch(where, scratch_life::call);
-  const auto levels = scratch.template take<float>(image.size());
+  const auto memory = scratch.template take<float>(image.size());
   const index_t count = image.size().area();
-  backend<Space>::for_each(where, image.size(), find_level<T, Space>{image, {levels.get(), image.size()}},
-                           level_effort);
-  const float peak = reductions<Space>::maximum(where, levels.get(), count);
+  const image_view<float, Space> levels{memory.get(), image.size()};
+  backend<Space>::for_each(where, image.size(), find_level<T, Space>{image, levels}, level_effort);
+  const double peak = statistics(where, levels)[0].maximum;
   if (peak == no_level) return 0;
 
   // The last bin starts half a step below the peak, so the peak itself is counted.
   const double top = peak + step_db / 2;
-  const auto counts = reductions<Space>::histogram(
-      where, levels.get(), count, {steps, static_cast<float>(top - steps * step_db), static_cast<float>(top)});
+  const auto counts = histogram(where, levels, {.bins = steps, .low = top - steps * step_db, .high = top});
   double white = peak;
   double spare = options.saturated_share * static_cast<double>(count);
   for (int step = 0; step < steps && spare >= 0; ++step) {

@@ -1,6 +1,7 @@
 // Small mathematics for both processors and every lane type. The standard library's cannot be called in kernels.
 #pragma once
 
+#include <bit>
 #include <cmath>
 #include <numbers>
 
@@ -32,6 +33,28 @@ template <std::integral T>
 APERTURE_HOST_DEVICE constexpr T round_up(T count, std::type_identity_t<T> multiple) {
   return divide_up(count, multiple) * multiple;
 }
+
+/// Division of numbers under 2^31 by a multiplication. A GPU has no instruction for it, and would go through `float`.
+class divisor {
+ public:
+  divisor() = default;
+  explicit divisor(std::uint32_t value)
+      : value_(value),
+        shift_(31 + static_cast<unsigned>(std::bit_width(value - 1))),
+        factor_(static_cast<std::uint32_t>(((std::uint64_t{1} << shift_) + value - 1) / value)) {}
+
+  [[nodiscard]] APERTURE_INLINE std::uint32_t quotient_of(std::uint32_t number) const {
+    return static_cast<std::uint32_t>(std::uint64_t{number} * factor_ >> shift_);
+  }
+  [[nodiscard]] APERTURE_INLINE std::uint32_t remainder_of(std::uint32_t number) const {
+    return number - quotient_of(number) * value_;
+  }
+
+ private:
+  std::uint32_t value_ = 1;
+  unsigned shift_ = 0;
+  std::uint32_t factor_ = 1;
+};
 
 /// The remainder in [0, period), for negative numbers too.
 template <std::signed_integral T>

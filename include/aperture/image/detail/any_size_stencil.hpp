@@ -9,17 +9,24 @@ namespace aperture::detail {
 /// The taps that a GPU thread takes at a time. Their units are a multiple of a patch's width, so loads stay aligned.
 inline constexpr int taps_per_chunk = 8;
 
-/// Adds taps [first, end) of the chunk that starts at `tap`. Each value that is loaded serves up to eight of them.
+/// Adds taps [first, end) of the chunk that starts at `tap`, to `rows` rows. Each value that is loaded serves up to
+/// eight of them.
 template <tile_style Style, class Op, class Source, class Sums>
 APERTURE_INLINE void add_chunk(const Op& op, const patch<Style, Op>& part, const Source& source, cell tap, int first,
-                               int end, Sums& sums) {
+                               int end, int rows, Sums& sums) {
   using code = patch<Style, Op>;
   using sum = typename Op::sum;
   constexpr int more_rows = Op::vertical ? taps_per_chunk - 1 : 0;
   constexpr int more_units = Op::vertical ? 0 : (taps_per_chunk - 1) * Op::step;
 
+  std::remove_cvref_t<decltype(op.taps[0])> weights[taps_per_chunk];
+  APERTURE_UNROLL
+  for (int k = 0; k < taps_per_chunk; ++k) {
+    weights[k] = op.taps[tap.row * op.size.column + tap.column + smaller(larger(k, first), end - 1)];
+  }
+
   sum values[code::most_rows + more_rows][code::columns + more_units];
-  const int last_row = part.rows - 1 + (Op::vertical ? end - 1 : 0);
+  const int last_row = rows - 1 + (Op::vertical ? end - 1 : 0);
   APERTURE_UNROLL
   for (int row = 0; row < code::most_rows + more_rows; ++row) {
     typename code::template window<0, more_units> line;
@@ -32,12 +39,11 @@ APERTURE_INLINE void add_chunk(const Op& op, const patch<Style, Op>& part, const
   APERTURE_UNROLL
   for (int k = 0; k < taps_per_chunk; ++k) {
     if (k < first || k >= end) continue;  // A weight of zero would not do: it spreads a NaN.
-    const auto weight = op.taps[tap.row * op.size.column + tap.column + k];
     APERTURE_UNROLL
     for (int row = 0; row < code::most_rows; ++row) {
       part.each_lane([&](int column) APERTURE_INLINE_LAMBDA {
         const sum value = Op::vertical ? values[row + k][column] : values[row][column + k * Op::step];
-        sums[row][column] = add_term(sums[row][column], weight, value);
+        sums[row][column] = add_term(sums[row][column], weights[k], value);
       });
     }
   }
@@ -56,7 +62,11 @@ APERTURE_INLINE void run_patch(const Op& op, const patch<Style, Op>& part, const
     APERTURE_UNROLL_BY(1)
     for (int column = start; column < (Op::vertical ? 1 : op.size.column); column += taps_per_chunk) {
       const int left = Op::vertical ? op.size.row - row : op.size.column - column;
-      add_chunk(op, part, source, {column, row}, -column, smaller(left, int{taps_per_chunk}), sums);
+      if (column >= 0 && left >= taps_per_chunk && part.rows == code::most_rows) {
+        add_chunk(op, part, source, {column, row}, 0, taps_per_chunk, code::most_rows, sums);  // with no test left
+      } else {
+        add_chunk(op, part, source, {column, row}, -column, smaller(left, int{taps_per_chunk}), part.rows, sums);
+      }
     }
   }
 

@@ -4,6 +4,7 @@
 #include <cstddef>
 
 #include "aperture/core/detail/math.hpp"
+#include "aperture/core/view.hpp"
 
 namespace aperture::detail {
 
@@ -53,6 +54,25 @@ struct byte_rows {
   [[nodiscard]] APERTURE_INLINE Unit* at(int x, int y) const {
     return reinterpret_cast<Unit*>(corner + y * pitch) + x;
   }
+
+  /// The same rows, counted from another corner.
+  template <class Unit>
+  [[nodiscard]] APERTURE_INLINE byte_rows from(int x, int y) const {
+    return {reinterpret_cast<std::byte*>(at<Unit>(x, y)), pitch};
+  }
+};
+
+/// Walks down a column.
+template <class Unit, class Offset>
+struct strided {
+  Unit* place;
+  Offset bytes;
+
+  APERTURE_INLINE Unit* next() {
+    Unit* now = place;
+    place = reinterpret_cast<Unit*>(reinterpret_cast<with_const_of<Unit, std::byte>*>(place) + bytes);
+    return now;
+  }
 };
 
 struct cell {
@@ -81,6 +101,18 @@ APERTURE_INLINE void share_out(int columns, int rows, [[maybe_unused]] int threa
       visit(place.column, place.row);
     }
   }
+}
+
+/// For work so light that finding a cell would cost more. A thread keeps to a column, so an address needs one addition
+/// for each row: `visit(column, first_row, stride)` does every `stride`th row. Some threads may get nothing.
+template <int Threads, class Visit>
+APERTURE_INLINE void share_columns(int columns, int thread, const Visit& visit) {
+  if (columns <= 0) return;
+  const cell start = cell_of(thread, columns);
+  const int stride = larger(cell_of(Threads, columns).row, 1);
+  if (start.row >= stride) return;
+  APERTURE_UNROLL_BY(1)
+  for (int column = start.column; column < columns; column += Threads) visit(column, start.row, stride);
 }
 
 /// Calls `visit(x, y)` for this thread's share of the points that are in `outer` and not in `hole`.

@@ -41,11 +41,11 @@ struct chain_program {
 
   template <int VectorBytes>
   APERTURE_INLINE void run(block_id id, std::byte* shared) const {
-    const auto number = static_cast<unsigned>(id.x);
-    const unsigned band = number / plan.across;
-    const unsigned frame = job.frames == 1 ? 0 : band / plan.down;
-    const index_t x = index_t{number - band * plan.across} * plan.width;
-    const index_t y = index_t{band - frame * plan.down} * plan.height;
+    const auto number = static_cast<std::uint32_t>(id.x);
+    const std::uint32_t band = plan.across.quotient_of(number);
+    const std::uint32_t frame = plan.down.quotient_of(band);
+    const index_t x = index_t{plan.across.remainder_of(number)} * plan.width;
+    const index_t y = index_t{plan.down.remainder_of(band)} * plan.height;
     const tile_state tile{{job.region.x + x, job.region.y + y, frame, job.input_size, job.border},
                           {0, 0, static_cast<int>(smaller(index_t{plan.width}, job.region.width - x)),
                            static_cast<int>(smaller(index_t{plan.height}, job.region.height - y))},

@@ -1,6 +1,8 @@
 // The shapes that chains use unless a tuning says otherwise. They are measured, and may change.
 #pragma once
 
+#include <algorithm>
+
 #include "aperture/image/detail/op.hpp"
 #include "aperture/image/detail/readers.hpp"
 #include "aperture/image/tuning.hpp"
@@ -14,31 +16,19 @@ template <class Executor>
 inline constexpr bool runs_gpu_tiles =
     std::same_as<typename Executor::memory_space, device_memory> || Executor::tuning_type::template has<rehearse_gpu>;
 
-/// A tuning as one value. A 0 leaves the choice to `patch_of`.
+/// A tuning as one value. A 0 leaves the choice to `patch_of`. It nests no struct: GCC 12 can then mangle one kernel's
+/// name in two ways, and its launch fails.
 struct tile_style {
   bool gpu;
-  block_shape block;
+  int block_x;
+  int block_y;
   int resident_blocks;
   int columns;
   int pixels;
-  pixel_memory source;
+  int batch;  // the loads that a pixel op has in flight
 
-  [[nodiscard]] APERTURE_HOST_DEVICE constexpr int threads() const { return block.x * block.y; }
+  [[nodiscard]] APERTURE_HOST_DEVICE constexpr int threads() const { return block_x * block_y; }
 };
-
-template <class Executor, class... Ops>
-constexpr tile_style style_of(pixel_memory source) {
-  using tuned = typename Executor::tuning_type;
-  if (!runs_gpu_tiles<Executor>) return {false, {1, 1}, 1, 0, 0, pixel_memory::shared};
-  constexpr bool any_size = ((Ops::kind == op_kind::any_size) || ...);
-  const block_shape block = tuned::template value_or<block_shape>(any_size ? block_shape{16, 8} : block_shape{32, 4});
-  return {true,
-          block,
-          tuned::template value_or<resident_blocks_kind>(smaller(16, larger(1, 512 / (block.x * block.y)))),
-          tuned::template value_or<columns_per_thread_kind>(0),
-          tuned::template value_or<pixels_per_thread_kind>(0),
-          source};
-}
 
 /// The units that a thread computes at a time.
 struct patch_shape {
@@ -57,29 +47,62 @@ inline constexpr int access_of<both<A, B>> = larger(access_of<A>, access_of<B>);
 /// As wide as 16-byte accesses allow, and then as tall as the registers do: each row of the halo is loaded and summed
 /// once for the whole patch.
 template <class Op>
-APERTURE_HOST_DEVICE constexpr patch_shape default_gpu_patch() {
+APERTURE_HOST_DEVICE constexpr patch_shape default_gpu_patch(int batch) {
   const int widest = 16 / larger(access_of<typename Op::input_unit>, access_of<typename Op::output_unit>);
   if constexpr (Op::kind == op_kind::pixel) {
-    return {widest, 4};
+    return {widest, batch};
   } else if constexpr (Op::kind == op_kind::any_size) {
     return {sizeof(typename Op::sum) == 8 ? 2 : smaller(widest, 4), Op::vertical ? 8 : 4};
   } else if constexpr (Op::pairs) {
-    return {smaller(widest, Op::height <= 5 ? 16 : 8), 8};
+    return {smaller(widest, Op::height <= 5 ? 16 : 8), Op::height == 3 ? 6 : 8};
   } else {
     const int sums = (Op::width * Op::height <= 9 ? 32 : 16) / static_cast<int>(sizeof(typename Op::sum));
-    return {smaller(widest, sums), Op::parts == 0 && Op::width * Op::height > 25 ? 4 : 8};
+    return {smaller(widest, sums), Op::height <= 3 ? 4 : 8};
   }
 }
 
 template <class Op>
 APERTURE_HOST_DEVICE constexpr patch_shape patch_of(const tile_style& style) {
   if (!style.gpu) return {sizeof(typename Op::input_unit) == 1 ? 4096 : 2048, 1 << 20};
-  const patch_shape usual = default_gpu_patch<Op>();
+  const patch_shape usual = default_gpu_patch<Op>(style.batch);
   int columns = style.columns > 0 ? style.columns : usual.columns;
   if (Op::kind == op_kind::any_size) columns = smaller(columns, 8);
   if (style.pixels == 0) return {columns, usual.rows};
   while (style.pixels % columns != 0) columns /= 2;
   return {columns, style.pixels / columns};
+}
+
+/// The threads that should fit on a multiprocessor: as many as leave each the registers for an op's ring and taps.
+template <class Op>
+constexpr int default_resident_threads() {
+  if constexpr (Op::kind != op_kind::fixed) {
+    return Op::kind == op_kind::pixel ? 1024 : 512;
+  } else {
+    const int columns = default_gpu_patch<Op>(0).columns;
+    const int sums = Op::parts > 0 ? Op::height * Op::parts * columns
+                                   : Op::height * (columns + (Op::width - 1) * Op::step + Op::width);
+    const int registers = sums * static_cast<int>(sizeof(typename Op::sum)) / 4;
+    if (registers > 100) return 384;
+    if (registers > 48 || Op::guarded) return 512;
+    return Op::step > 1 ? 768 : 1024;
+  }
+}
+
+template <class Executor, class... Ops>
+constexpr tile_style style_of() {
+  using tuned = typename Executor::tuning_type;
+  if (!runs_gpu_tiles<Executor>) return {false, 1, 1, 1, 0, 0, 1};
+  constexpr int stencils = (0 + ... + int{Ops::kind != op_kind::pixel});
+  // Several stencils have a wider halo, which a taller tile spreads over more rows.
+  const block_shape block = tuned::template value_or<block_shape>(block_shape{32, stencils > 1 ? 8 : 4});
+  const int threads = std::min({default_resident_threads<Ops>()..., stencils > 1 ? 768 : 1024});
+  return {true,
+          block.x,
+          block.y,
+          tuned::template value_or<resident_blocks_kind>(std::clamp(threads / (block.x * block.y), 1, 16)),
+          tuned::template value_or<columns_per_thread_kind>(0),
+          tuned::template value_or<pixels_per_thread_kind>(0),
+          stencils > 0 ? 4 : 2};
 }
 
 }  // namespace aperture::detail

@@ -48,8 +48,8 @@ auto as_stencil(const link<Op>& given) {
 template <pixel_memory Source, executor Executor, class Reader, class First, class... Rest>
 bool launch(const Executor& where, const Reader& reader, const chain_job& job, bool must, const link<First>& first,
             const link<Rest>&... rest) {
-  constexpr tile_style style = style_of<Executor, First, Rest...>(Source);
-  if constexpr (style.source == pixel_memory::shared && First::kind != op_kind::pixel) {
+  constexpr tile_style style = style_of<Executor, First, Rest...>();
+  if constexpr ((Source == pixel_memory::shared || !style.gpu) && First::kind != op_kind::pixel) {
     const link<staging_op<typename First::input>> staging{};
     return launch_tiles<style>(where, reader, job, must, staging, first, as_stencil(rest)...);
   } else {

@@ -122,6 +122,31 @@ struct separable_op<Pixel, Pixel, Width, Height, fixed_point_arithmetic<std::uin
   }
 };
 
+/// The 8-bit Gaussians of 3 and 5 taps. Their taps are 1 2 1 and 1 4 6 4 1 times a power of two, so all of the sum fits
+/// in 16 bits, and is made of additions and shifts.
+template <class Pixel, int Size>
+struct binomial_op : fixed_traits<Pixel, Pixel, true, Size, Size> {
+  using sum = std::uint16_t;
+  static constexpr int parts = 1;
+  static constexpr bool pairs = true;
+
+  template <class At>
+  [[nodiscard]] APERTURE_INLINE auto across(int /*part*/, const At& at) const {
+    const auto value = [&](int k) APERTURE_INLINE_LAMBDA { return widen<sum>(at(k)); };
+    const auto ends = add_term(value(0), 1, value(Size - 1));
+    if constexpr (Size == 3) {
+      return add_term(ends, 2, value(1));
+    } else {
+      return add_term(add_term(ends, 6, value(2)), 4, add_term(value(1), 1, value(3)));
+    }
+  }
+  template <class At>
+  [[nodiscard]] APERTURE_INLINE auto down(const At& at) const {
+    const auto total = across(0, [&](int dy) APERTURE_INLINE_LAMBDA { return at(0, dy); });
+    return rounded_high_byte(add_term(decltype(total){}, Size == 3 ? 16 : 1, total));
+  }
+};
+
 /// A `Vertical` one is a single column.
 template <class In, class Out, class Sum, bool Vertical, class Finish, class Table>
 struct any_size_op : op_traits<op_kind::any_size, In, Out, true> {

@@ -13,6 +13,9 @@ struct load_phase {
   static constexpr int columns = patch_of<Op>(Style).columns;
   static constexpr bool only_copies = std::same_as<Op, staging_op<typename Op::input>>;
 
+  static constexpr bool copies_pieces = only_copies && columns * sizeof(in) == 16;
+  static constexpr int batch = only_copies ? 6 : smaller(patch_of<Op>(Style).rows, 4);
+
   const Op& op;
   const Reader& reader;
   const tile_place& tile;
@@ -46,43 +49,43 @@ struct load_phase {
   }
 
   APERTURE_INLINE void load_groups(const box& body, int thread) const {
-    const int groups = body.width() / columns;
-    if constexpr (only_copies && columns * sizeof(in) == 16) {
-      if (reader.aligned) {
-        share_out<threads>(groups, body.height(), thread, [&](int group, int row) APERTURE_INLINE_LAMBDA {
-          const int x = body.left + group * columns;
-          start_copy(sink.template at<out>(x, body.top + row), reader.template units<in>(tile, x, body.top + row));
-        });
-        return;
-      }
-    }
-
-    // A thread starts several loads before it uses the first.
-    constexpr int batch = smaller(patch_of<Op>(Style).rows, 4);
-    const int items = groups * body.height();
-    APERTURE_UNROLL_BY(1)
-    for (int first = thread; first < items; first += batch * threads) {
-      typename Reader::template group<in, columns> loaded[batch];
-      cell places[batch];
-      APERTURE_UNROLL
-      for (int i = 0; i < batch; ++i) {
-        const cell place = cell_of(first + i * threads < items ? first + i * threads : first, groups);
-        places[i] = {body.left + place.column * columns, body.top + place.row};
-        reader.template load<in, columns>(loaded[i], tile, places[i].column, places[i].row);
-      }
-      asm volatile("" : : : "memory");  // or the compiler moves each load down to its use
-      APERTURE_UNROLL
-      for (int i = 0; i < batch; ++i) {
-        if (first + i * threads >= items) break;
-        auto values = loaded[i].units();
-        if constexpr (only_copies) {
-          values.store_to(sink.template at<out>(places[i].column, places[i].row));
-        } else {
-          register_row<out, columns> results{};
-          APERTURE_UNROLL
-          for (int j = 0; j < columns; ++j) results.set(j, op(values[j]));
-          results.store_to(sink.template at<out>(places[i].column, places[i].row));
+    share_columns<threads>(body.width() / columns, thread, [&](int group, int row, int stride) APERTURE_INLINE_LAMBDA {
+      const int x = body.left + group * columns;
+      auto from = reader.template column_at<in>(tile, x, body.top + row, stride);
+      strided<out, decltype(sink.pitch)> to{sink.template at<out>(x, body.top + row), sink.pitch * stride};
+      if constexpr (copies_pieces) {
+        if (reader.aligned) {
+          APERTURE_UNROLL_BY(1)
+          for (; row < body.height(); row += stride) start_copy(to.next(), from.next());
+          return;
         }
+      }
+      APERTURE_UNROLL_BY(1)
+      for (; row < body.height(); row += batch * stride) load_batch(from, to, body.height() - row, stride);
+    });
+  }
+
+  /// A thread starts several loads before it uses the first.
+  template <class From, class To>
+  APERTURE_INLINE void load_batch(From& from, To& to, int rows_left, int stride) const {
+    typename Reader::template group<in, columns> loaded[batch];
+    APERTURE_UNROLL
+    for (int i = 0; i < batch; ++i) {
+      const auto first = from.next();
+      if (i * stride < rows_left) loaded[i].load(first, !copies_pieces && reader.aligned);
+    }
+    asm volatile("" : : : "memory");  // or the compiler moves each load down to its use
+    APERTURE_UNROLL
+    for (int i = 0; i < batch; ++i) {
+      if (i * stride >= rows_left) break;
+      const auto values = loaded[i].units();
+      if constexpr (only_copies) {
+        values.store_to(to.next());
+      } else {
+        register_row<out, columns> results{};
+        APERTURE_UNROLL
+        for (int j = 0; j < columns; ++j) results.set(j, op(values[j]));
+        results.store_to(to.next());
       }
     }
   }
@@ -91,7 +94,7 @@ struct load_phase {
     const Op local = op;  // A store of bytes could change the original, as far as the compiler knows.
     const int count = body.width();
     for (int y = body.top; y < body.bottom; ++y) {
-      const auto from = reader.template units<in>(tile, body.left, y);
+      const auto from = reader.template column_at<in>(tile, body.left, y, 1).next();
       out* to = sink.template at<out>(body.left, y);
       if constexpr (only_copies) {
         ::memcpy(to, from, static_cast<std::size_t>(count) * sizeof(in));

@@ -68,7 +68,7 @@ struct patch {
   /// Writes `result(column)` along one of the patch's rows.
   template <class Rows, class Result>
   APERTURE_INLINE void write_row(const Rows& sink, int row, const Result& result) const {
-    out* target = sink.template at<out>(x, y + row);
+    out* target = sink.template from<out>(x, y).template at<out>(0, row);
     if constexpr (in_registers) {
       register_row<out, columns> results{};
       each_lane([&](int column) APERTURE_INLINE_LAMBDA { results.set(column, result(column)); });

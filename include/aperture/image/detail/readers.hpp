@@ -40,16 +40,11 @@ struct memory_reader {
     return reinterpret_cast<const Unit*>(&image(column, row, frame))[channel];
   }
 
-  /// For units inside the image. `x` counts units from the tile's corner.
+  /// Every `stride`th row from (x, y), which is inside the image. `x` counts units from the tile's corner.
   template <class Unit>
-  [[nodiscard]] APERTURE_INLINE const Unit* units(const tile_place& tile, int x, int y) const {
-    const auto* corner = reinterpret_cast<const std::byte*>(image.row(tile.y, tile.frame) + tile.x);
-    return reinterpret_cast<const Unit*>(corner + y * image.pitch()) + x;
-  }
-
-  template <class Unit, int Count>
-  APERTURE_INLINE void load(group<Unit, Count>& to, const tile_place& tile, int x, int y) const {
-    to.load(units<Unit>(tile, x, y), aligned);
+  [[nodiscard]] APERTURE_INLINE strided<const Unit, index_t> column_at(const tile_place& tile, int x, int y,
+                                                                       int stride) const {
+    return {reinterpret_cast<const Unit*>(image.row(tile.y + y, tile.frame) + tile.x) + x, image.pitch() * stride};
   }
 };
 
@@ -86,6 +81,10 @@ struct both {
     using other = std::remove_cvref_t<decltype(second[which])>;
     return both<one, other>{first[which], second[which]};
   }
+
+  APERTURE_INLINE auto next() {
+    return both<decltype(first.next()), decltype(second.next())>{first.next(), second.next()};
+  }
 };
 
 template <class A, class B, class Space>
@@ -96,6 +95,11 @@ struct zip_reader {
   struct group : both<unaligned_row<A, Count>, unaligned_row<B, Count>> {
     static constexpr bool possible = unaligned_row<A, Count>::possible && unaligned_row<B, Count>::possible;
     static constexpr int overreach = larger(unaligned_row<A, Count>::overreach, unaligned_row<B, Count>::overreach);
+
+    APERTURE_INLINE void load(both<const A*, const B*> from, bool whole_pieces) {
+      this->first.load(from.first, whole_pieces);
+      this->second.load(from.second, whole_pieces);
+    }
 
     [[nodiscard]] APERTURE_INLINE both<register_row<A, Count>, register_row<B, Count>> units() const {
       return {this->first.units(), this->second.units()};
@@ -112,14 +116,9 @@ struct zip_reader {
   }
 
   template <class Unit>
-  [[nodiscard]] APERTURE_INLINE both<const A*, const B*> units(const tile_place& tile, int x, int y) const {
-    return {first.template units<A>(tile, x, y), second.template units<B>(tile, x, y)};
-  }
-
-  template <class Unit, int Count>
-  APERTURE_INLINE void load(group<Unit, Count>& to, const tile_place& tile, int x, int y) const {
-    first.load(to.first, tile, x, y);
-    second.load(to.second, tile, x, y);
+  [[nodiscard]] APERTURE_INLINE auto column_at(const tile_place& tile, int x, int y, int stride) const {
+    return both<strided<const A, index_t>, strided<const B, index_t>>{first.template column_at<A>(tile, x, y, stride),
+                                                                      second.template column_at<B>(tile, x, y, stride)};
   }
 };
 

@@ -1,39 +1,48 @@
-// Reductions of an array of `float`. Each waits for its result. reductions.cuh has the GPU's.
+// Reductions over `item(0)` to `item(count - 1)`. Each waits for its result. statistics.cuh has the GPU's.
 #pragma once
 
 #include <algorithm>
-#include <limits>
+#include <numeric>
 #include <vector>
 
 #include "aperture/core/cpu.hpp"
 
 namespace aperture::detail {
 
-/// Equal bins that cover [low, high). Values outside them are not counted.
-struct even_bins {
-  int count;
-  float low;
-  float high;
-};
-
 template <class Space>
 struct reductions {
   static_assert(std::same_as<Space, host_memory>, "the GPU needs the module's .cuh header");
 
-  static float maximum(const cpu& /*where*/, const float* values, index_t count) {
-    return *std::max_element(values, values + count);
+  /// Bands are summed apart and then in order, so the result does not depend on the threads.
+  template <class Item, class Value>
+  static Value sum(const cpu& where, index_t count, const Item& item, const Value& zero) {
+    std::vector<Value> totals(static_cast<std::size_t>(divide_up(count, band)), zero);
+    parallel_for(where.thread_count(), std::ssize(totals), [&](index_t which, int /*worker*/) {
+      Value total = zero;
+      for (index_t i = which * band; i < std::min(count, (which + 1) * band); ++i) total = total + item(i);
+      totals[static_cast<std::size_t>(which)] = total;
+    });
+    return std::accumulate(totals.begin(), totals.end(), zero);
   }
 
-  static std::vector<unsigned long long> histogram(const cpu& /*where*/, const float* values, index_t count,
-                                                   even_bins bins) {
-    std::vector<unsigned long long> counts(static_cast<std::size_t>(bins.count));
-    const float bins_per_unit = static_cast<float>(bins.count) / (bins.high - bins.low);
-    for (index_t i = 0; i < count; ++i) {
-      if (values[i] < bins.low || values[i] >= bins.high) continue;
-      ++counts[std::min(static_cast<std::size_t>((values[i] - bins.low) * bins_per_unit), counts.size() - 1)];
-    }
+  /// How often `item` gives each of 0 to `bins - 1`. It gives -1 for what is not to be counted.
+  template <class Item>
+  static std::vector<index_t> tally(const cpu& where, index_t count, const Item& item, int bins) {
+    const auto workers = static_cast<int>(std::min<index_t>(where.thread_count(), divide_up(count, band)));
+    std::vector<index_t> counts(static_cast<std::size_t>(bins));
+    std::vector own_counts(static_cast<std::size_t>(workers), counts);
+    parallel_for(workers, divide_up(count, band), [&](index_t which, int worker) {
+      index_t* own = own_counts[static_cast<std::size_t>(worker)].data();
+      for (index_t i = which * band; i < std::min(count, (which + 1) * band); ++i) {
+        if (const int bin = item(i); bin >= 0) ++own[bin];
+      }
+    });
+    for (const auto& own : own_counts) std::ranges::transform(counts, own, counts.begin(), std::plus{});
     return counts;
   }
+
+ private:
+  static constexpr index_t band = 65536;
 };
 
 }  // namespace aperture::detail

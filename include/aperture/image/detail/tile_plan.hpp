@@ -60,8 +60,8 @@ struct tile_plan {
   int width;
   int height;
   index_t shared_bytes = 0;
-  unsigned across = 0;  // tiles
-  unsigned down = 0;
+  divisor across{};  // tiles
+  divisor down{};
   index_t count = 0;
   int useful_threads = 1;  // of a CPU
 };
@@ -104,8 +104,8 @@ class tile_planner {
     const auto stencil = std::ranges::find_if(ops_, &op_facts::is_stencil);
     const auto first = stencil == ops_.end() ? 0 : static_cast<std::size_t>(stencil - ops_.begin());
     const halo margin = slots_[first].margin;
-    int width = std::max(style_.block.x * ops_[first].shape.columns / ops_[first].step / alignment_, 1) * alignment_;
-    int height = style_.block.y * std::max(ops_[first].shape.rows, ops_.back().shape.rows);
+    int width = std::max(style_.block_x * ops_[first].shape.columns / ops_[first].step / alignment_, 1) * alignment_;
+    int height = style_.block_y * std::max(ops_[first].shape.rows, ops_.back().shape.rows);
     if (const int lost = 2 * round_up(margin.x, alignment_); lost <= width / 4) width -= lost;
     if (const int lost = 2 * margin.y; lost <= height / 8) height -= lost;
     return {width, height};
@@ -165,8 +165,8 @@ APERTURE_OUT_OF_LINE std::optional<tile_plan> plan_tiles(const tile_style& style
   const index_t down = divide_up(size.height, plan.height);
   plan.count = across * down * job.frames;
   require(plan.count <= INT32_MAX, "the image needs ", plan.count, " tiles, which is more than a launch can have");
-  plan.across = static_cast<unsigned>(across);
-  plan.down = static_cast<unsigned>(down);
+  plan.across = divisor(static_cast<std::uint32_t>(across));
+  plan.down = divisor(static_cast<std::uint32_t>(down));
 
   constexpr index_t pixels_per_thread = 1 << 18;  // A light filter of these takes as long as starting a thread.
   const halo reach = slots[0].margin + ops[0].reach;

@@ -11,22 +11,29 @@ namespace aperture::detail {
 template <int Threads>
 APERTURE_CALLED_ON_CPU void write_out(byte_rows<int> from, byte_rows<index_t> to, int row_bytes, int rows, int thread) {
   using byte = std::uint8_t;
-  const auto head_of = [&](int y) APERTURE_INLINE_LAMBDA {
-    return smaller(static_cast<int>((0 - reinterpret_cast<std::uintptr_t>(to.at<byte>(0, y))) % 16), row_bytes);
+  // `copy(source, target, head, column)` does its part of a row whose first `head` bytes come before a multiple of 16.
+  const auto each_row = [&](int columns, const auto& copy) APERTURE_INLINE_LAMBDA {
+    share_columns<Threads>(columns, thread, [&](int column, int y, int stride) APERTURE_INLINE_LAMBDA {
+      strided<byte, int> source{from.at<byte>(0, y), from.pitch * stride};
+      strided<byte, index_t> target{to.at<byte>(0, y), to.pitch * stride};
+      APERTURE_UNROLL_BY(1)
+      for (; y < rows; y += stride) {
+        const auto head = static_cast<int>((0 - reinterpret_cast<std::uintptr_t>(target.place)) % 16);
+        copy(source.next(), target.next(), head, column);
+      }
+    });
   };
-  share_out<Threads>(row_bytes / 16, rows, thread, [&](int column, int y) APERTURE_INLINE_LAMBDA {
-    const int x = head_of(y) + 16 * column;
+  each_row(row_bytes / 16, [&](const byte* source, byte* target, int head, int column) APERTURE_INLINE_LAMBDA {
+    const int x = head + 16 * column;
     if (x + 16 > row_bytes) return;
     unaligned_row<byte, 16> bytes;
-    bytes.load(from.at<byte>(x, y), false);
-    bytes.units().store_to(to.at<byte>(x, y));
+    bytes.load(source + x, false);
+    bytes.units().store_to(target + x);
   });
-  // The tail of a row and its head are together fewer than 32 bytes.
-  const int loose = row_bytes % 16 + 16;
-  share_out<Threads>(loose, rows, thread, [&](int slot, int y) APERTURE_INLINE_LAMBDA {
-    const int head = head_of(y);
-    const int x = slot < head ? slot : slot + ((row_bytes - head) & -16);
-    if (x < row_bytes) *to.at<byte>(x, y) = *from.at<byte>(x, y);
+  // The head and the tail.
+  each_row(row_bytes % 16 + 16, [&](const byte* source, byte* target, int head, int slot) APERTURE_INLINE_LAMBDA {
+    const int x = slot < head ? slot : slot + (larger(row_bytes - head, 0) & -16);
+    if (x < row_bytes) target[x] = source[x];
   });
 }
 

@@ -1,11 +1,10 @@
 // From the numbers stored in a .npy file to the type that the caller wants.
 #pragma once
 
-#include <cmath>
 #include <cstring>
-#include <limits>
 
 #include "aperture/core/complex.hpp"
+#include "aperture/core/half.hpp"
 #include "aperture/io/detail/npy_header.hpp"
 
 namespace aperture::io::detail {
@@ -15,35 +14,21 @@ template <class T>
 constexpr char npy_kind() {
   if constexpr (std::is_integral_v<T>) {
     return std::is_signed_v<T> ? 'i' : 'u';
+  } else if constexpr (std::same_as<T, half>) {
+    return 'f';
   } else {
     static_assert(real<T> || std::same_as<T, complex<float>> || std::same_as<T, complex<double>>,
-                  "a .npy array holds integers, float, double or complex numbers");
+                  "a .npy array holds integers, half, float, double or complex numbers");
     return real<T> ? 'f' : 'c';
   }
 }
-
-struct stored_half {
-  std::uint16_t bits;
-
-  explicit operator double() const {
-    const int exponent = bits >> 10 & 31;
-    const int fraction = bits & 1023;
-    double size = exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(fraction + 1024, exponent - 25);
-    if (exponent == 31) size = fraction == 0 ? std::numeric_limits<double>::infinity() : not_a_number<double>();
-    return bits >= 0x8000 ? -size : size;
-  }
-};
 
 template <class Stored, class Scalar>
 Scalar decode_scalar(const std::byte* bytes, bool swap) {
   std::byte ordered[sizeof(Stored)];
   std::memcpy(ordered, bytes, sizeof ordered);
   if (swap) std::ranges::reverse(ordered);
-  if constexpr (std::same_as<Stored, stored_half>) {
-    return static_cast<Scalar>(static_cast<double>(bits_as<stored_half>(ordered)));
-  } else {
-    return static_cast<Scalar>(bits_as<Stored>(ordered));
-  }
+  return static_cast<Scalar>(bits_as<Stored>(ordered));
 }
 
 /// Writes `count` items, `stride` elements apart.
@@ -64,7 +49,7 @@ void decode_items(const npy_header& header, const std::byte* bytes, index_t coun
 /// The function that decodes this header's items, or null where `T` would lose more than precision.
 template <class T>
 auto decoder_for(const npy_header& header) -> decltype(&decode_items<float, T>) {
-  if constexpr (std::is_integral_v<T>) {
+  if constexpr (std::is_integral_v<T> || std::same_as<T, half>) {
     return header.kind == npy_kind<T>() && header.item_bytes == sizeof(T) ? decode_items<T, T> : nullptr;
   } else {
     if (header.kind == 'c' && real<T>) return nullptr;
@@ -73,7 +58,7 @@ auto decoder_for(const npy_header& header) -> decltype(&decode_items<float, T>) 
     switch (header.item_bytes / (header.kind == 'c' ? 2 : 1)) {
       case 1: return is_signed ? decode_items<std::int8_t, T> : decode_items<std::uint8_t, T>;
       case 2:
-        if (is_float) return decode_items<stored_half, T>;
+        if (is_float) return decode_items<half, T>;
         return is_signed ? decode_items<std::int16_t, T> : decode_items<std::uint16_t, T>;
       case 4:
         if (is_float) return decode_items<float, T>;

@@ -1,7 +1,12 @@
+#include "tests/large/many_pixels.hpp"
 #include "tests/large/many_samples.hpp"
 
 #include "aperture/sar.hpp"
 
 TEST_CASE("more than 2^31 samples [cpu]") {
   if (testing::memory_or_skip(HUGE_VAL)) testing::check_many_samples(ap::cpu{});
+}
+
+TEST_CASE("more than 2^31 pixels and 2^32 bytes [cpu]") {
+  if (testing::memory_or_skip(HUGE_VAL)) testing::check_many_pixels(ap::cpu{});
 }

@@ -1,0 +1,73 @@
+// A processor for any executor.
+//
+// The library filters interleaved pixels, and a program that knows its pixel type passes them as they are. These
+// programs take 24 types, so they filter each channel as a frame of its own, and compile a quarter as many kernels.
+#pragma once
+
+#include "aperture/image/pointwise.hpp"
+#include "examples/filters/processor.hpp"
+
+namespace filters {
+
+template <class Executor>
+class processor_on : public processor {
+ public:
+  [[nodiscard]] raster gray(const raster& image) const override {
+    if (image.shape().channels < 3) return first_channels(image, 1);
+    if (image.shape().channels == 4) return gray(first_channels(image, 3));
+    return with_type(image.shape().type,
+                     [&]<class T>(T) { return run<ap::pixel<T, 3>, T>(image, ap::stage::gray{}, {}); });
+  }
+
+  [[nodiscard]] raster gaussian(const raster& image, const ap::stage::gaussian_blur& bell,
+                                const ap::stencil_options& options) const override {
+    return each_channel(image, bell, options);
+  }
+
+  [[nodiscard]] raster convolve(const raster& image, ap::host_view<const double> taps,
+                                const ap::stencil_options& options) const override {
+    return each_channel(image, ap::stage::convolve(taps), options);
+  }
+
+  [[nodiscard]] raster edges(const raster& image, int blur, ap::gradient_norm norm,
+                             const ap::stencil_options& options) const override {
+    const auto with = [&](const auto& magnitude) {
+      // A photograph takes one launch. Anything else takes separate ones, which give the same pixels.
+      if (blur == 3 && image.shape().channels == 3 && image.shape().type == support::sample_type::uint8) {
+        return run<ap::rgb8, std::uint8_t>(image, ap::stage::gray{} | ap::stage::gaussian<3>{} | magnitude, options);
+      }
+      return each_channel(blur == 0 ? gray(image) : gaussian(gray(image), {.size = blur}, options), magnitude, options);
+    };
+    if (norm == ap::gradient_norm::l1) return with(ap::stage::sobel_magnitude{});
+    return with(ap::stage::sobel_magnitude<3, ap::gradient_norm::l2>{});
+  }
+
+ private:
+  template <class Stages>
+  [[nodiscard]] raster each_channel(const raster& image, const Stages& stages,
+                                    const ap::stencil_options& options) const {
+    const int channels = image.shape().channels;
+    if (channels > 1) return join_channels(each_channel(split_channels(image), stages, options), channels);
+    return with_type(image.shape().type, [&]<class T>(T) { return run<T, T>(image, stages, options); });
+  }
+
+  template <class In, class Out, class Stages>
+  [[nodiscard]] raster run(const raster& image, const Stages& stages, const ap::stencil_options& options) const {
+    const support::raster_shape& shape = image.shape();
+    raster result({shape.size, 1, shape.type, shape.frames});
+    if constexpr (std::same_as<Executor, ap::cpu>) {
+      ap::apply(where_, image.as<In>(), result.as<Out>(), stages, options);
+    } else {
+      const auto input = ap::make_copy(where_, image.as<In>());
+      auto output = ap::make_image<Out>(where_, shape.size, shape.frames);
+      ap::apply(where_, input, output, stages, options);
+      ap::copy(where_, output, result.as<Out>());
+      where_.wait();
+    }
+    return result;
+  }
+
+  Executor where_{};
+};
+
+}  // namespace filters

@@ -1,0 +1,33 @@
+// A reader and a writer for each format. The C libraries report a failure through a callback, which here throws.
+#pragma once
+
+#include <string_view>
+
+#include "aperture/io/output_file.hpp"
+#include "examples/support/raster.hpp"
+
+namespace support {
+
+using ap::io::output_file;
+using ap::io::detail::input_file;
+
+raster read_png(input_file& file);
+raster read_jpeg(input_file& file);
+raster read_tiff(input_file& file);
+raster read_npy(const std::filesystem::path& path);
+
+void write_png(output_file& file, const raster& image);
+void write_jpeg(output_file& file, const raster& image);
+void write_tiff(output_file& file, const raster& image);
+void write_npy(output_file& file, const raster& image);
+
+/// The orientation in an EXIF block, which starts with its byte order. It is 1, upright, if the block has none.
+int exif_orientation(std::string_view block);
+
+/// Refuses a size that the file could not hold even at `best_ratio`, its format's best compression.
+inline void require_plausible(const input_file& file, ap::extent size, double bytes, double best_ratio) {
+  file.require(bytes <= best_ratio * static_cast<double>(file.size()), "is damaged or truncated: it declares ", size,
+               " pixels, which ", file.size(), " bytes cannot hold");
+}
+
+}  // namespace support

@@ -1,0 +1,99 @@
+#include <png.h>
+
+#include <bit>
+
+#include "examples/support/codecs/codecs.hpp"
+
+namespace support {
+namespace {
+
+/// Owns libpng's two structs, for reading or for writing.
+class png_session {
+ public:
+  png_session(const std::filesystem::path& path, bool writing)
+      : blame_(path.string() + (writing ? ": cannot be written as PNG: " : ": is a damaged PNG: ")), writing_(writing) {
+    const auto fail = [](png_structp failed, png_const_charp cause) {
+      throw ap::file_error(*static_cast<std::string*>(png_get_error_ptr(failed)) + cause);
+    };
+    const auto ignore = [](png_structp /*png*/, png_const_charp /*warning*/) {};
+    png = (writing ? png_create_write_struct : png_create_read_struct)(PNG_LIBPNG_VER_STRING, &blame_, fail, ignore);
+    if (png == nullptr) throw std::bad_alloc();
+    info = png_create_info_struct(png);
+    png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
+  }
+  png_session(const png_session&) = delete;
+  png_session& operator=(const png_session&) = delete;
+  ~png_session() {
+    if (writing_) png_destroy_write_struct(&png, &info);
+    if (!writing_) png_destroy_read_struct(&png, &info, nullptr);
+  }
+
+  png_structp png = nullptr;
+  png_infop info = nullptr;
+
+ private:
+  std::string blame_;
+  bool writing_;
+};
+
+struct read_place {
+  input_file& file;
+  ap::index_t offset = 0;
+};
+
+}  // namespace
+
+raster read_png(input_file& file) {
+  const png_session session(file.path(), false);
+  png_structp png = session.png;
+  png_infop info = session.info;
+  read_place place{file};
+  png_set_read_fn(png, &place, [](png_structp from, png_bytep to, std::size_t bytes) {
+    read_place& now = *static_cast<read_place*>(png_get_io_ptr(from));
+    now.file.read(now.offset, static_cast<ap::index_t>(bytes), to);
+    now.offset += static_cast<ap::index_t>(bytes);
+  });
+  png_read_info(png, info);
+  const ap::extent size{png_get_image_width(png, info), png_get_image_height(png, info)};
+  constexpr double best_deflate_ratio = 1032;
+  require_plausible(file, size, static_cast<double>(png_get_rowbytes(png, info)) * static_cast<double>(size.height),
+                    best_deflate_ratio);
+
+  png_set_expand(png);  // a palette to RGB, fewer than 8 bits to 8, and a transparent colour to alpha
+  if (std::endian::native == std::endian::little) png_set_swap(png);
+  const int passes = png_set_interlace_handling(png);
+  png_read_update_info(png, info);
+  raster image({size, png_get_channels(png, info),
+                png_get_bit_depth(png, info) == 16 ? sample_type::uint16 : sample_type::uint8});
+  for (ap::index_t row = 0; row < passes * size.height; ++row) {
+    png_read_row(png, reinterpret_cast<png_bytep>(image.row(row % size.height)), nullptr);
+  }
+  png_read_end(png, info);
+
+  png_uint_32 exif_bytes = 0;
+  png_bytep exif = nullptr;
+  png_get_eXIf_1(png, info, &exif_bytes, &exif);
+  return upright(std::move(image), exif_orientation({reinterpret_cast<const char*>(exif), exif_bytes}));
+}
+
+void write_png(output_file& file, const raster& image) {
+  const png_session session(file.path(), true);
+  const raster_shape& shape = image.shape();
+  const auto write = [](png_structp to, png_bytep bytes, std::size_t count) {
+    static_cast<output_file*>(png_get_io_ptr(to))->write(bytes, static_cast<ap::index_t>(count));
+  };
+  png_set_write_fn(session.png, &file, write, [](png_structp /*png*/) {});
+  const int colour =
+      (shape.channels >= 3 ? PNG_COLOR_MASK_COLOR : 0) | (shape.channels % 2 == 0 ? PNG_COLOR_MASK_ALPHA : 0);
+  png_set_IHDR(session.png, session.info, static_cast<png_uint_32>(shape.size.width),
+               static_cast<png_uint_32>(shape.size.height), shape.type == sample_type::uint8 ? 8 : 16, colour,
+               PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+  png_set_compression_level(session.png, 2);  // Higher levels take several times as long, and save little.
+  png_write_info(session.png, session.info);
+  if (std::endian::native == std::endian::little) png_set_swap(session.png);
+  for (ap::index_t y = 0; y < shape.size.height; ++y)
+    png_write_row(session.png, reinterpret_cast<png_const_bytep>(image.row(y)));
+  png_write_end(session.png, nullptr);
+}
+
+}  // namespace support

@@ -1,0 +1,158 @@
+#include "tests/image/oracle.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "tests/reference/filters.hpp"
+
+namespace testing {
+namespace {
+
+std::vector<double> random_taps(random_source& random, int count) {
+  std::vector<double> taps(static_cast<std::size_t>(count));
+  for (double& tap : taps) tap = std::uniform_real_distribution(-1., 2.)(random) / count;
+  return taps;
+}
+
+double largest_of(const std::vector<double>& values) {
+  double largest = 0;
+  for (const double value : values) largest = std::isfinite(value) ? std::max(largest, std::abs(value)) : largest;
+  return largest;
+}
+
+picture skewed(const picture& image, const reference::border& edge) {
+  picture result{image.size};
+  for (ap::index_t i = 0; i < image.size.area(); ++i) {
+    const ap::index_t x = i % image.size.width;
+    const ap::index_t y = i / image.size.width;
+    result(x, y) = sample(image, x - 2, y + 1, 0, edge) - sample(image, x + 1, y - 1, image.channels - 1, edge);
+  }
+  return result;
+}
+
+/// Before the last rounding.
+picture expected(const filter& tested, const request& asked, const picture& image) {
+  const storage type = tested.input.type;
+  const reference::border given{asked.options.border, asked.options.border_value};
+  const reference::border edge = given.of(type);
+  const auto scaled = [&](const picture& sums) {
+    return each_value(sums, [&](double x) { return asked.scale * x + asked.offset; });
+  };
+  const auto negated = [](const picture& values) { return each_value(values, [](double x) { return 200 - x; }); };
+  switch (tested.kind) {
+    case family::gaussian:
+    case family::sized_gaussian: {
+      const bool fixed_point = tested.input == tested.output && tested.input.is_integer();
+      return gaussian(image, asked.size, asked.sigma, fixed_point ? type : storage::f64, edge);
+    }
+    case family::dense: return scaled(correlate(image, asked.taps, edge, asked.anchor_x, asked.anchor_y));
+    case family::separable:
+      return scaled(correlate(image, asked.row, asked.column, edge, asked.anchor_x, asked.anchor_y));
+    case family::box:
+      return correlate(image,
+                       each_value(asked.taps, [&](double) { return 1. / static_cast<double>(asked.taps.size.area()); }),
+                       edge);
+    case family::sobel_x: return sobel(image, tested.size, 1, 0, edge);
+    case family::sobel_y: return sobel(image, tested.size, 0, 1, edge);
+    case family::sobel_l1: return sobel_magnitude(image, tested.size, false, edge);
+    case family::sobel_l2: return sobel_magnitude(image, tested.size, true, edge);
+    case family::laplacian: return laplacian(image, tested.size, edge);
+    case family::gray: return gray(image, type, asked.blue_first);
+    case family::convert: return scaled(image);
+    case family::negative: return negated(image);
+    case family::difference: return each_value(image, std::negate{});
+    case family::skew: return skewed(image, edge);
+    case family::edges: return edges(image, type, 3, false, edge);
+    case family::long_chain: break;
+  }
+  const reference::border real = given.of(storage::f32);
+  const picture middle = negated(scaled(correlate(image, asked.taps, real, asked.anchor_x, asked.anchor_y)));
+  return skewed(gaussian(middle, 3, 0, storage::f64, real), real);
+}
+
+bool is_exact(const filter& tested) {
+  const family kind = tested.kind;
+  const bool has_real_taps = kind == family::dense || kind == family::separable || kind == family::box ||
+                             kind == family::convert || kind == family::long_chain;
+  const bool is_gaussian = kind == family::gaussian || kind == family::sized_gaussian;
+  return tested.input.is_integer() && !has_real_taps && (!is_gaussian || tested.input == tested.output);
+}
+
+}  // namespace
+
+picture random_picture(random_source& random, ap::extent size, format type) {
+  picture image{size, type.channels};
+  const double low = type.is_integer() ? stored_as(-1e9, type.type) : -100;
+  const double high = type.is_integer() ? stored_as(1e9, type.type) : 300;
+  // Some pictures are faint, so that a gradient does not always saturate.
+  const double contrast = between(random, 0, 1) == 0 ? 1.4 : 0.15;
+  std::uniform_real_distribution spread(-contrast / 2, contrast / 2);
+  for (double& value : image.values) value = low + (high - low) * (0.5 + spread(random));
+  return stored_as(image, type.type);
+}
+
+request random_request(random_source& random, const filter& tested) {
+  request asked;
+  asked.options.border = static_cast<ap::border_mode>(between(random, 0, 4));
+  if (between(random, 0, 2) > 0) asked.options.border_value = {7.4, 300, -20, 99};
+  asked.blue_first = tested.kind == family::gray && between(random, 0, 1) == 1;
+  asked.size = tested.size != 0 ? tested.size : 2 * between(random, 0, 8) + 1;
+  if (tested.kind == family::gaussian) asked.sigma = std::uniform_real_distribution(0.3, 3.)(random);
+  if (tested.kind == family::gaussian && tested.size == 0 && between(random, 0, 3) == 0) asked.size = 0;
+  if (tested.kind != family::dense && tested.kind != family::separable && tested.kind != family::box &&
+      tested.kind != family::convert && tested.kind != family::long_chain) {
+    return asked;
+  }
+
+  const bool square = tested.size != 0 || between(random, 0, 2) == 0;
+  const int width = tested.size != 0 ? tested.size : square ? between(random, 3, 7) : between(random, 1, 19);
+  const int height = square ? width : between(random, 1, tested.kind == family::separable ? 19 : 6);
+  asked.taps = {{width, height}, 1, random_taps(random, width * height)};
+  asked.row = random_taps(random, width);
+  asked.column = random_taps(random, height);
+  asked.scale = 1.75;
+  asked.offset = -3.25;
+  if (!square && tested.kind != family::box) {
+    asked.anchor_x = between(random, 0, width - 1);
+    asked.anchor_y = between(random, 0, height - 1);
+  }
+  return asked;
+}
+
+bool is_stencil(const filter& tested) {
+  return tested.kind != family::gray && tested.kind != family::convert && tested.kind != family::negative &&
+         tested.kind != family::difference;
+}
+
+std::string describe(const filter& tested, const request& asked, ap::extent size) {
+  return ap::detail::message("family ", static_cast<int>(tested.kind), " of size ", tested.size, " ", tested.tuning,
+                             ", from ", tested.input.channels, " x storage ", static_cast<int>(tested.input.type),
+                             " to storage ", static_cast<int>(tested.output.type), "; image ", size, ", border ",
+                             static_cast<int>(asked.options.border), ", size ", asked.size, ", taps ", asked.taps.size,
+                             asked.options.region ? ", a region" : "");
+}
+
+void check_result(const filter& tested, const request& asked, const picture& input, const picture& output) {
+  picture want = expected(tested, asked, input);
+  if (asked.options.region) want = want.crop(*asked.options.region);
+  const storage type = tested.output.type;
+  if (is_exact(tested)) {
+    CHECK_MESSAGE(largest_difference(output, stored_as(want, type)) == 0, describe(tested, asked, input.size));
+    return;
+  }
+
+  // A sum of n terms errs by about sqrt(n) roundings of its largest part. The taps' magnitudes sum to about 2, and
+  // Sobel's to 8.
+  const double unit = tested.input.type == storage::f64 || type == storage::f64 ? 0x1p-53 : 0x1p-24;
+  const auto terms =
+      static_cast<double>(asked.taps.values.size() + asked.row.size() + asked.column.size()) + asked.size;
+  double tolerance = unit * std::max(largest_of(input.values), 300.) * (8 + 4 * std::sqrt(terms));
+  if (type == storage::f16) tolerance += 0x1p-11 * largest_of(want.values);
+  if (tested.output.is_integer()) {
+    tolerance += 0.5;
+    want = each_value(want, [&](double x) { return std::clamp(x, stored_as(-1e9, type), stored_as(1e9, type)); });
+  }
+  CHECK_MESSAGE(largest_difference(output, want) <= tolerance, describe(tested, asked, input.size));
+}
+
+}  // namespace testing

@@ -1,0 +1,44 @@
+// The GPU's tile code, played by the CPU, and the CPU's own. This file is built with AddressSanitizer, which then sees
+// every access to an image or to shared memory.
+#include "tests/image/rig_on.hpp"
+#include "tests/image/trials.hpp"
+
+namespace testing {
+namespace {
+
+template <class... Policies>
+struct rehearsal : ap::cpu {
+  using tuning_type = ap::tuning<ap::detail::rehearse_gpu, Policies...>;
+};
+
+filter_rig sample_filters() {
+  using enum family;
+  filter_rig rig;
+  rig_builder gpu(rehearsal<>{}, rig);
+  gpu.stage<edges, 3, ap::rgb8, u8>("rehearsed");
+  gpu.stage<gaussian, 5, ap::rgb8>("rehearsed");
+  gpu.stage<separable, 0, float>("rehearsed");
+  gpu.stage<family::skew, 4, ap::rgb16, float>("rehearsed");
+  gpu.function<family::difference, 1, u8, i16>();
+  rig_builder(rehearsal<ap::tune::global_pixels, ap::tune::pixels_per_thread<4>>{}, rig)
+      .stage<sobel_l1, 3, u8>("global pixels");
+  rig_builder cpu(ap::cpu{}, rig);
+  cpu.stage<edges, 3, ap::rgb8, u8>();
+  cpu.stage<dense, 0, u8, i16>();
+  return rig;
+}
+
+TEST_CASE("tiles stay within their memory") {
+  const filter_rig rig = sample_filters();
+  check_random_trials(rig, 30);
+  check_edge_sizes(rig);
+
+  random_source random(11);
+  const filter& separable = rig.find(family::separable, {storage::f32});
+  const request too_long_to_fuse{.row = std::vector(131, 0.01), .column = std::vector(140, 0.01)};
+  const picture input = random_picture(random, {150, 30}, separable.input);
+  check_result(separable, too_long_to_fuse, input, run_filter(rig, separable, too_long_to_fuse, {input})[0]);
+}
+
+}  // namespace
+}  // namespace testing

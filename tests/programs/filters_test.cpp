@@ -1,0 +1,99 @@
+#include "tests/image/oracle.hpp"
+#include "tests/programs/pictures.hpp"
+
+namespace testing {
+namespace {
+
+using support::sample_type;
+
+struct filters_fixture {
+  scratch_folder folder;
+  random_source random{1};
+
+  /// Returns the last frame.
+  picture make(const std::string& name, const support::raster_shape& shape) {
+    support::raster image(shape);
+    picture frame;
+    for (ap::index_t i = 0; i < shape.frames; ++i) {
+      frame = random_picture(random, shape.size, {storage_of(image), shape.channels});
+      encode(frame, image.row(0, i), shape.row_bytes(), storage_of(image));
+    }
+    save(folder / name, image);
+    return frame;
+  }
+
+  /// Runs a program, and returns the last frame that it wrote.
+  [[nodiscard]] picture run(const std::string& name, const std::string& arguments, const std::string& output,
+                            sample_type type) const {
+    const outcome result = run_in(folder.path(), program(name) + " " + arguments + " -o " + output);
+    REQUIRE_MESSAGE(result.status == 0, result.output);
+    const support::raster image = support::read_image(folder / output);
+    CHECK(image.shape().type == type);
+    return picture_of(image, image.shape().frames - 1);
+  }
+
+  void check_programs(const std::string& device) {
+    const std::string on = " --device " + device;
+    const picture photo = make("photo.png", {{75, 40}, 3});
+    const auto edges = [&](const std::string& flags) {
+      return run("edge_detect", "photo.png " + flags + on, "out.png", sample_type::uint8);
+    };
+    CHECK(largest_difference(edges(""), reference::edges(photo, storage::u8, 3, false, {})) == 0);
+    CHECK(largest_difference(edges("--blur 0 --norm l2 --border wrap"),
+                             reference::edges(photo, storage::u8, 0, true, {ap::border_mode::wrap})) == 0);
+    CHECK(largest_difference(edges("--blur 11 --border constant --border-value 9"),
+                             reference::edges(photo, storage::u8, 11, false, {ap::border_mode::constant, 9})) == 0);
+
+    const picture deep = make("deep.npy", {{20, 31}, 4, sample_type::uint16, 2});
+    const auto filtered = [&](const std::string& flags) {
+      return run("filter_image", "deep.npy " + flags + on, "out.npy", sample_type::uint16);
+    };
+    CHECK(largest_difference(filtered("--gray"), gray(deep, storage::u16)) == 0);
+    CHECK(largest_difference(filtered("--gaussian 1.5"), gaussian(deep, 13, 1.5, storage::u16, {})) == 0);
+
+    const picture real = make("real.npy", {{33, 9}, 1, sample_type::float64});
+    const picture taps = make("taps.npy", {{4, 3}, 1, sample_type::float32});
+    CHECK(largest_difference(run("filter_image", "real.npy --kernel taps.npy" + on, "out.npy", sample_type::float64),
+                             correlate(real, taps, {})) < 1e-9);
+  }
+};
+
+TEST_CASE_FIXTURE(filters_fixture, "edge_detect and filter_image match the references [cpu]") { check_programs("cpu"); }
+TEST_CASE_FIXTURE(filters_fixture, "edge_detect and filter_image match the references [gpu]") {
+  if (gpu_or_skip()) check_programs("gpu");
+}
+
+TEST_CASE_FIXTURE(filters_fixture, "edge_detect and filter_image name what is wrong, and leave the output alone") {
+  make("in.png", {{9, 9}, 4});
+  make("real.npy", {{9, 9}, 3, sample_type::float32});
+  write_file(folder / "nan.npy", npy_bytes(npy_dictionary("<f8", "(1,)"), std::string(8, '\xff')));
+  write_file(folder / "cut.png", read_file(folder / "in.png").substr(0, 60));
+  write_file(folder / "kept.png", "precious");
+  const auto refuses = [&](const std::string& name, const std::string& arguments, const std::string& words) {
+    const outcome result = run_in(folder.path(), program(name) + " " + arguments);
+    CHECK_MESSAGE((result.status == 1 && result.says(words)), "expected '", words, "' in: ", result.output);
+    CHECK((read_file(folder / "kept.png") == "precious" && folder.entries() == 5));
+  };
+  refuses("edge_detect", "cut.png -o kept.png", "cut.png: is truncated");
+  refuses("edge_detect", "absent.png -o kept.png", "absent.png: cannot be opened");
+  refuses("edge_detect", "in.png -o kept.png --blur 4", "--blur is 4");
+  refuses("edge_detect", "in.png -o kept.png --border sideways", "--border");
+  refuses("edge_detect", "in.png -o kept.png --border-value 3", "needs --border constant");
+  refuses("edge_detect", "real.npy -o kept.png", "9 x 9 pixels of float32; write .tif or .npy");
+  refuses("edge_detect", "in.png -o in.png", "would be overwritten");
+  refuses("edge_detect", "in.png -o out.bmp", "must end in");
+  refuses("filter_image", "in.png -o kept.png", "give one of");
+  refuses("filter_image", "in.png -o kept.png --gray --gaussian 1", "give one of");
+  refuses("filter_image", "in.png -o kept.png --gaussian nan", "--gaussian is nan");
+  refuses("filter_image", "in.png -o kept.png --kernel real.npy", "a kernel is rows x columns");
+  refuses("filter_image", "in.png -o kept.png --kernel nan.npy", "nan.npy: convolve: a tap is");
+  refuses("filter_image", "in.png -o out.jpg --gaussian 1", "no alpha");
+}
+
+TEST_CASE("the manual's own stencil finds its edge [gpu]") {
+  // Red is a grey of 76. The Gaussian leaves 3/4 of that step across two pixels, and Sobel's taps sum to 4.
+  if (gpu_or_skip()) CHECK(run_in(".", program("own_stencil")).output == "The strongest edge is 228\n");
+}
+
+}  // namespace
+}  // namespace testing
