@@ -181,7 +181,7 @@ TEST_ON_EACH_EXECUTOR("8 threads and streams, each with its own taps", check_thr
 void check_known_values(const filter_rig& rig) {
   const picture colours{{4, 1}, 3, {255, 0, 0, 0, 255, 0, 0, 0, 255, 255, 255, 255}};
   CHECK(run_once(rig, rig.find(family::gray, rgb8, 1), {}, colours).values == std::vector<double>{76, 150, 29, 255});
-  const picture awkward{{7, 1}, 1, {0.5, 1.5, 254.5, 1e30, -INFINITY, NAN, -0.6}};
+  const picture awkward{{7, 1}, 1, {0.5, 1.5, 254.5, 1e30, -HUGE_VAL, NAN, -0.6}};
   CHECK(run_once(rig, rig.find(family::convert, f32, 1), {}, awkward).values ==
         std::vector<double>{0, 2, 254, 255, 0, 0, 0});
 

@@ -14,10 +14,13 @@ TEST_CASE("another project finds the package in a prefix that was installed and 
   CHECK_MESSAGE((result.status == 0 && result.says("echo 3\n")), result.output);
 }
 
-TEST_CASE("the README quotes its example as it is") {
+TEST_CASE("the README and the manual quote their examples as they are") {
   const std::filesystem::path source = APERTURE_SOURCE_DIR;
   const std::string snippet = read_file(source / "examples/snippets/first_image.cu");
   CHECK(read_file(source / "README.md").find(snippet.substr(snippet.find("#include"))) != std::string::npos);
+  const std::string stencil = read_file(source / "examples/snippets/own_stencil.cu");
+  const std::string functor = stencil.substr(0, stencil.find("int main")).substr(stencil.find("struct"));
+  CHECK(read_file(source / "docs/filters.md").find(functor) != std::string::npos);
 }
 
 }  // namespace testing

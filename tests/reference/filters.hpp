@@ -18,8 +18,9 @@ struct border {
 /// Any pixel, inside the image or beyond it.
 double sample(const picture& image, ap::index_t x, ap::index_t y, int channel, const border& edge);
 
-/// `taps` is a picture of one channel. An anchor of -1 is its centre.
-picture correlate(const picture& image, const picture& taps, const border& edge, int anchor_x = -1, int anchor_y = -1);
+/// `weights` is a picture of one channel. An anchor of -1 is its centre.
+picture correlate(const picture& image, const picture& weights, const border& edge, int anchor_x = -1,
+                  int anchor_y = -1);
 picture correlate(const picture& image, const std::vector<double>& row, const std::vector<double>& column,
                   const border& edge, int anchor_x = -1, int anchor_y = -1);
 

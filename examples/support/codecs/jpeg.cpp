@@ -26,7 +26,7 @@ struct error_handler : jpeg_error_mgr {
       if (level >= 0 || code == JWRN_JFIF_MAJOR || code == JWRN_ADOBE_XFORM || code == JWRN_NOT_SEQUENTIAL) return;
       // Some cameras leave spare bytes between headers or before the end.
       const bool in_header = reinterpret_cast<j_decompress_ptr>(jpeg)->input_scan_number == 0;
-      if (code != JWRN_EXTRANEOUS_DATA || !(in_header || jpeg->err->msg_parm.i[1] == JPEG_EOI))
+      if (code != JWRN_EXTRANEOUS_DATA || (!in_header && jpeg->err->msg_parm.i[1] != JPEG_EOI))
         jpeg->err->error_exit(jpeg);
       if (!in_header) warn(of(jpeg).path + " may be damaged: " + text_of(jpeg));
     };

@@ -136,7 +136,8 @@ APERTURE_INLINE To saturate_cast(const From& value) {
     using wide = decltype(value + 0);
     constexpr wide low = std::is_signed_v<wide> ? detail::lowest_of<To> : 0;
     constexpr wide high = detail::highest_of<To>;
-    const wide floored = value > low ? value : low;
+    const wide widened = value;
+    const wide floored = widened > low ? widened : low;
     return static_cast<To>(floored < high ? floored : high);
   }
 }

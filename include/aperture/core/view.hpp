@@ -10,7 +10,7 @@
 #include "aperture/core/error.hpp"
 #include "aperture/core/pixel.hpp"
 
-struct __half;  // NOLINT(bugprone-reserved-identifier): CUDA's
+struct __half;  // NOLINT(bugprone-reserved-identifier, readability-identifier-naming): CUDA's
 
 namespace aperture {
 

@@ -28,7 +28,7 @@ chain<Stage> as_chain(const Stage& stage) {
 }
 
 template <class... Stages>
-const chain<Stages...>& as_chain(const chain<Stages...>& stages) {
+chain<Stages...> as_chain(const chain<Stages...>& stages) {
   return stages;
 }
 
@@ -54,9 +54,10 @@ constexpr void assert_filterable() {
                 "the input must be in the executor's memory");
   static_assert(image_of<Out, typename view_of<Out>::value_type, space>,
                 "the output must be writable and in the executor's memory");
-  static_assert(Executor::tuning_type::template has_only<block_shape, pixels_per_thread_kind, columns_per_thread_kind,
-                                                         resident_blocks_kind, pixel_memory, tap_memory, rehearse_gpu>,
-                "the tuning holds a policy that does not apply to filters");
+  static_assert(
+      Executor::tuning_type::template has_only<block_shape, pixels_per_thread_kind, columns_per_thread_kind,
+                                               resident_blocks_kind, pixel_memory, tap_memory, rehearsal_kind>,
+      "the tuning holds a policy that does not apply to filters");
 }
 
 /// The image itself, or a copy in `scratch` where the output would overwrite pixels that are still to be read.
@@ -114,7 +115,7 @@ void run_chain(std::string_view name, const Executor& where, const In& input, Ou
   const auto target = as_view(output);
   const chain_job job =
       chain_job::of(source.size(), options.border, checked_region(name, source, target, options), target);
-  const auto& all = as_chain(given);
+  const auto all = as_chain(given);
 
   if constexpr (Executor::tuning_type::template value_or<pixel_memory>(pixel_memory::shared) == pixel_memory::texture) {
     static_assert(requires { input.ref(); }, "tune::texture_pixels needs a `texture` as the input");

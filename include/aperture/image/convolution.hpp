@@ -91,7 +91,7 @@ struct convolution_stage {
 
   template <class In, class Out, class Binder>
   auto bind(Binder& context) const {
-    static_assert(pixel_type<In> && pixel_type<Out>, "a channel is uint8_t, uint16_t, int16_t, half, float or double");
+    assert_pixel_types<In, Out>();
     require(Width == 0 || Height == 0 || weights.is_centred(),
             "convolve: taps of a fixed size are anchored at their centre; pass a view or a vector for another anchor");
     const real_arithmetic<In, Out> finish{weights.options.scale, weights.options.offset};

@@ -39,7 +39,7 @@ struct gaussian_stage {
 
   template <class In, class Out, class Binder>
   auto bind(Binder& context) const {
-    static_assert(pixel_type<In> && pixel_type<Out>, "a channel is uint8_t, uint16_t, int16_t, half, float or double");
+    assert_pixel_types<In, Out>();
     using channel = channel_of<In>;
     auto row = gaussian_taps<channel>(size, sigma);
     auto column = gaussian_taps<channel>(size_y.value_or(size), sigma_y.value_or(sigma));

@@ -47,6 +47,7 @@ struct user_stage {
 
   template <class In, class Out, class Binder>
   auto bind(Binder& context) const {
+    assert_pixel_types<In>();
     return std::tuple{context.linked(user_op<In, Out, Width, Height, Function>{{}, function})};
   }
 };

@@ -23,6 +23,15 @@
 #define APERTURE_CALLED_ON_CPU APERTURE_HOST_DEVICE __attribute__((noinline))
 #endif
 
+// A function for the processor that is being compiled for. Clang checks calls rightly without that.
+#if defined(__NVCC__) && defined(__CUDA_ARCH__)
+#define APERTURE_THIS_PASS __device__ __forceinline__
+#elif defined(__NVCC__)
+#define APERTURE_THIS_PASS inline
+#else
+#define APERTURE_THIS_PASS APERTURE_INLINE
+#endif
+
 namespace aperture::detail {
 
 template <class To, class From>
@@ -185,17 +194,10 @@ APERTURE_INLINE void finish_copies() {
 
 /// Calls a user's function. From device code, one that lacks `__device__` is an error; from a function for both
 /// processors it would be a warning, and a kernel that stores nothing.
-#if defined(__CUDA_ARCH__)
 template <class Function, class... Arguments>
-__device__ __forceinline__ auto call_user(const Function& function, const Arguments&... arguments) {
+APERTURE_THIS_PASS auto call_user(const Function& function, const Arguments&... arguments) {
   return function(arguments...);
 }
-#else
-template <class Function, class... Arguments>
-inline auto call_user(const Function& function, const Arguments&... arguments) {
-  return function(arguments...);
-}
-#endif
 
 /// Sets bits in a word that only the calling block writes.
 APERTURE_INLINE void set_bits(std::uint32_t* word, std::uint32_t bits) {

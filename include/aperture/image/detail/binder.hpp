@@ -61,7 +61,7 @@ class binder {
   [[nodiscard]] link<Op> linked(const Op& op) const {
     using input = typename Op::input;
     link<Op> result{op, {}};
-    if constexpr (pixel_type<input>) {
+    if constexpr (Op::kind != op_kind::pixel) {
       for (int i = 0; i < channel_count<input>; ++i) {
         channel_at(result.outside, i) = saturate_cast<channel_of<input>>(border_value_.channel[i]);
       }

@@ -9,12 +9,13 @@
 
 namespace aperture::detail {
 
+struct rehearsal_kind;
 /// Lets a test run the GPU's tile code on the CPU, where a sanitizer can watch it.
-struct rehearse_gpu : policy<rehearse_gpu, true> {};
+struct rehearse_gpu : policy<rehearsal_kind, true> {};
 
 template <class Executor>
 inline constexpr bool runs_gpu_tiles =
-    std::same_as<typename Executor::memory_space, device_memory> || Executor::tuning_type::template has<rehearse_gpu>;
+    std::same_as<typename Executor::memory_space, device_memory> || Executor::tuning_type::template has<rehearsal_kind>;
 
 /// A tuning as one value. A 0 leaves the choice to `patch_of`. It nests no struct: GCC 12 can then mangle one kernel's
 /// name in two ways, and its launch fails.
@@ -94,7 +95,7 @@ constexpr tile_style style_of() {
   if (!runs_gpu_tiles<Executor>) return {false, 1, 1, 1, 0, 0, 1};
   constexpr int stencils = (0 + ... + int{Ops::kind != op_kind::pixel});
   // Several stencils have a wider halo, which a taller tile spreads over more rows.
-  const block_shape block = tuned::template value_or<block_shape>(block_shape{32, stencils > 1 ? 8 : 4});
+  const auto block = tuned::template value_or<block_shape>(block_shape{32, stencils > 1 ? 8 : 4});
   const int threads = std::min({default_resident_threads<Ops>()..., stencils > 1 ? 768 : 1024});
   return {true,
           block.x,

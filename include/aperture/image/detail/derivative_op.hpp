@@ -96,6 +96,7 @@ struct derivative_stage {
 
   template <class In, class Out, class Binder>
   auto bind(Binder& context) const {
+    assert_pixel_types<In, Out>();
     if constexpr (Binder::memory == tap_memory::automatic) {
       return std::tuple{context.linked(derivative_op<In, Out, Size, Result, void>{})};
     } else {

@@ -14,7 +14,10 @@ struct load_phase {
   static constexpr bool only_copies = std::same_as<Op, staging_op<typename Op::input>>;
 
   static constexpr bool copies_pieces = only_copies && columns * sizeof(in) == 16;
-  static constexpr int batch = only_copies ? 6 : smaller(patch_of<Op>(Style).rows, 4);
+  // A copy keeps in flight as many groups as fit in the registers that the stencil will need later.
+  static constexpr int registers = 65536 / (threads * Style.resident_blocks);
+  static constexpr int batch =
+      only_copies ? smaller(larger(registers / 10, 4), 13) : smaller(patch_of<Op>(Style).rows, 4);
 
   const Op& op;
   const Reader& reader;

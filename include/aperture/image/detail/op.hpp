@@ -14,12 +14,17 @@
 
 namespace aperture::detail {
 
+template <class... Pixels>
+constexpr void assert_pixel_types() {
+  static_assert(
+      (pixel_type<Pixels> && ...),
+      "a stencil's channels are uint8_t, uint16_t, int16_t, half, float or double; stage::as changes a stage's type");
+}
+
 enum class op_kind : unsigned char { pixel, fixed, any_size };
 
 template <op_kind Kind, class In, class Out, bool ByChannel>
 struct op_traits {
-  static_assert(Kind == op_kind::pixel || std::is_arithmetic_v<channel_of<In>> || pixel_type<In>,
-                "a stencil's pixels are numbers, or a `pixel` of numbers");
   static_assert(!ByChannel || channel_count<In> == channel_count<Out>,
                 "the output must have as many channels as the input");
 

@@ -160,6 +160,8 @@ APERTURE_OUT_OF_LINE std::optional<tile_plan> plan_tiles(const tile_style& style
     require(!style.gpu || fits(shared_bytes(1)), "the stencils' halo needs ", plan.shared_bytes,
             " bytes of shared memory, which is more than the device has");
   }
+  // Beyond this, a tile would spend more than two thirds of its first op on the halo.
+  if (!must && plan.height < std::min<index_t>(slots[0].margin.y, size.height)) return std::nullopt;
 
   const index_t across = divide_up(size.width, plan.width);
   const index_t down = divide_up(size.height, plan.height);
