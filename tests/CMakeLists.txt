@@ -19,7 +19,8 @@ target_link_libraries(test_rigs PUBLIC test_support)
 aperture_add(aperture_tests EXECUTABLE
   core/memory_test.cpp core/memory_test.cu core/pixel_test.cpp core/view_test.cpp
   fourier/fft_test.cpp fourier/fft_test.cu
-  image/filter_test.cpp image/opencv_test.cpp image/statistics_test.cpp image/statistics_test.cu
+  image/filter_test.cpp image/opencv_test.cpp image/stages_test.cpp
+  image/statistics_test.cpp image/statistics_test.cu
   io/gotcha_test.cpp io/npy_test.cpp
   package/package_test.cpp
   programs/filters_test.cpp programs/image_files_test.cpp programs/sar_image_test.cpp

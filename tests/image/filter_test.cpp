@@ -60,7 +60,7 @@ void check_chain(const filter_rig& rig) {
   const filter& chain = rig.find(family::long_chain, u8);
   for (int trial = 0; trial < 30; ++trial) {
     request asked = random_request(random, chain);
-    if (trial % 6 == 0) asked.taps = random_picture(random, {31, 17}, f32);  // too many for one launch
+    if (trial % 6 == 0) asked.taps = random_picture(random, {33, 31}, f32);  // too many for one launch
     const picture input = random_picture(random, {between(random, 1, 200), between(random, 1, 90)}, u8);
     picture image = run_once(rig, rig.find(family::convert, u8, 1), {}, input);
     image = run_once(rig, rig.find(family::dense, f32), asked, image);
@@ -166,7 +166,7 @@ void check_threads(const filter_rig& rig) {
   std::vector<std::jthread> threads;
   for (int thread = 0; thread < 8; ++thread) {
     random_source random(static_cast<unsigned>(thread));
-    const request asked{.taps = random_picture(random, {thread % 2 == 0 ? 3 : 150, 3}, f32)};
+    const request asked{.taps = random_picture(random, {thread % 2 == 0 ? 3 : 330, 3}, f32)};
     const picture input = random_picture(random, {24, 12}, f32);
     threads.emplace_back([&, asked, input, serial = run_once(rig, tested, asked, input)] {
       for (int round = 0; round < 200; ++round)

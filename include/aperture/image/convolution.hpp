@@ -107,8 +107,11 @@ struct convolution_stage {
 };
 
 /// Calls `run.operator()<Size>()` with the size of a small square kernel, which is worth unrolling, or else with 0.
-template <class Run>
+template <bool Separable, class Run>
 void with_usual_size(index_t width, index_t height, const Run& run) {
+  if constexpr (Separable) {
+    if (width == 9 && height == 9) return run.template operator()<9>();
+  }
   switch (width == height ? width : 0) {
     case 3: return run.template operator()<3>();
     case 5: return run.template operator()<5>();
@@ -124,7 +127,7 @@ void run_convolution(const Executor& where, const In& input, Out& output,
     run_chain("convolve", where, input, output, given, options);
   } else {
     const kernel& weights = given.weights;
-    with_usual_size(weights.is_centred() ? weights.size.column : 0, weights.size.row, [&]<int Size>() {
+    with_usual_size<Separable>(weights.is_centred() ? weights.size.column : 0, weights.size.row, [&]<int Size>() {
       run_chain("convolve", where, input, output, convolution_stage<Size, Size, Separable>{weights}, options);
     });
   }

@@ -105,7 +105,7 @@ void gaussian_blur(const Executor& where, const In& input, Out&& output, const g
   const auto run = [&](const auto& chosen) {
     detail::run_chain("gaussian_blur", where, input, output, chosen, detail::stencil_options_of(options));
   };
-  detail::with_usual_size(width, height, [&]<int Size>() {
+  detail::with_usual_size<true>(width, height, [&]<int Size>() {
     if constexpr (detail::has_binomial_op<in, typename view_of<Out>::value_type, Size>) {
       if (options.sigma == 0 && sigma_y == 0) return run(stage::gaussian<Size>{});
     }

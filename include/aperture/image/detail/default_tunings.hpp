@@ -17,8 +17,8 @@ template <class Executor>
 inline constexpr bool runs_gpu_tiles =
     std::same_as<typename Executor::memory_space, device_memory> || Executor::tuning_type::template has<rehearsal_kind>;
 
-/// A tuning as one value. A 0 leaves the choice to `patch_of`. It nests no struct: GCC 12 can then mangle one kernel's
-/// name in two ways, and its launch fails.
+/// A tuning as one value. A 0 leaves the choice to `patch_of`. It nests no struct: with one, GCC 12 can mangle a
+/// kernel's name in two ways, and its launch fails.
 struct tile_style {
   bool gpu;
   int block_x;

@@ -183,7 +183,7 @@ auto bind_dense(Binder& context, std::span<const double> taps, [[maybe_unused]] 
       using table = typename Binder::template fixed_table<weight, Width * Height>;
       return dense_op<In, Out, Width, Height, Arithmetic, table>{{}, {}, finish};
     } else {
-      using table = typename Binder::template any_size_table<weight, 21 * 21>;
+      using table = typename Binder::template any_size_table<weight, 31 * 31>;
       return any_size_op<In, Out, typename Arithmetic::sum, false, Arithmetic, table>{{}, size, anchor, {}, finish};
     }
   }();

@@ -12,7 +12,6 @@ struct load_phase {
   static constexpr int threads = Style.threads();
   static constexpr int columns = patch_of<Op>(Style).columns;
   static constexpr bool only_copies = std::same_as<Op, staging_op<typename Op::input>>;
-
   static constexpr bool copies_pieces = only_copies && columns * sizeof(in) == 16;
   // A copy keeps in flight as many groups as fit in the registers that the stencil will need later.
   static constexpr int registers = 65536 / (threads * Style.resident_blocks);

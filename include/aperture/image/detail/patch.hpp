@@ -74,7 +74,7 @@ struct patch {
       each_lane([&](int column) APERTURE_INLINE_LAMBDA { results.set(column, result(column)); });
       results.store_to(target);
     } else {
-      alignas(32) out spare[columns];
+      alignas(32) out spare[columns];  // for a row whose last granule would pass its end
       const bool whole = Op::guarded || end % cpu_granule == 0;
       write_lanes(whole ? target : spare, result);
       if (!whole) ::memcpy(target, spare, static_cast<std::size_t>(end) * sizeof(out));
