@@ -1,6 +1,7 @@
 // Chains of stages, and `apply`, which runs them. Every filter in this module is a chain of one.
 #pragma once
 
+#include <string>
 #include <string_view>
 #include <tuple>
 
@@ -99,9 +100,7 @@ APERTURE_OUT_OF_LINE rectangle checked_region(std::string_view name, const image
   const extent size{region.width, region.height};
   require(is_inside(region, input.size()), name, ": the region of ", size, " at (", region.x, ", ", region.y,
           ") is not inside an input of ", input.size());
-  require(output.size() == size, name, ": the output is ", output.size(), ", but must be ", size);
-  require(output.frames() == input.frames(), name, ": the output has ", output.frames(), " frames, but must have ",
-          input.frames());
+  require_shape((std::string(name) + ": the output").c_str(), output, size, input.frames());
   return region;
 }
 

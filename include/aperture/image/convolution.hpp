@@ -1,7 +1,7 @@
 // Convolution with the user's own taps.
 //
-//     output(x, y) = saturate_cast(scale (sum over i, j of  taps[j][i] input(x + i - anchor.x, y + j - anchor.y)) +
-//     offset)
+//     sum          = sum over i, j of  taps[j][i] input(x + i - anchor.x, y + j - anchor.y)
+//     output(x, y) = saturate_cast(scale sum + offset)
 //
 // The kernel is not flipped, as in OpenCV's `filter2D`. Channels are filtered apart. Sums are in `float` unless either
 // image is `double`, and have the same bits on every processor.
