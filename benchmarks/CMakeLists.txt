@@ -1,17 +1,18 @@
 find_package(benchmark REQUIRED)
 
 aperture_add(aperture_benchmarks EXECUTABLE
-  image/filters_gpu.cu image/filters_cpu.cpp image/workloads.cpp
+  image/filters_gpu.cu image/filters_cpu.cpp image/filter_workloads.cpp
+  image/resampling_gpu.cu image/resampling_cpu.cpp image/resampling_workloads.cpp image/workloads.cpp
   sar/backprojection_gpu.cu sar/backprojection_cpu.cpp sar/scenes.cpp
   support/main.cpp support/suite.cpp)
 target_link_libraries(aperture_benchmarks PRIVATE benchmark::benchmark program_support reference)
 
 # The peers are optional. NPP is part of a full CUDA Toolkit.
 set(has_npp OFF)
-if(APERTURE_HAS_CUDA AND TARGET CUDA::nppif AND TARGET CUDA::nppicc)
+if(APERTURE_HAS_CUDA AND TARGET CUDA::nppif AND TARGET CUDA::nppig AND TARGET CUDA::nppicc)
   set(has_npp ON)
   target_sources(aperture_benchmarks PRIVATE image/npp_peer.cu)
-  target_link_libraries(aperture_benchmarks PRIVATE CUDA::nppif CUDA::nppicc)
+  target_link_libraries(aperture_benchmarks PRIVATE CUDA::nppif CUDA::nppig CUDA::nppicc)
 elseif(APERTURE_HAS_CUDA)
   message(STATUS "aperture: NPP was not found, so it will not be timed")
 endif()

@@ -6,13 +6,14 @@ if(NOT EXISTS "${default_data}")
 endif()
 set(APERTURE_TEST_DATA "${default_data}" CACHE PATH "Measured data and expected results; without it their tests skip")
 
-aperture_add(test_support STATIC image/oracle.cpp image/trials.cpp support/main.cpp support/testing.cpp)
+aperture_add(test_support STATIC image/oracle.cpp image/resampling_trials.cpp image/trials.cpp support/main.cpp support/testing.cpp)
 target_link_libraries(test_support PUBLIC doctest::doctest reference program_support)
 target_compile_definitions(test_support PRIVATE APERTURE_TEST_DATA="${APERTURE_TEST_DATA}")
 
 # These hold the kernels, and are optimised.
 aperture_add(test_rigs OBJECT
   image/rig_gpu.cu image/rig_cpu.cpp image/rig_tuned.cu
+  image/resamplers_gpu.cu image/resamplers_cpu.cpp
   sar/tunings_test.cu sar/rig_gpu_double.cu sar/rig_gpu_float.cu sar/rig_cpu_double.cpp sar/rig_cpu_float.cpp)
 target_link_libraries(test_rigs PUBLIC test_support)
 
@@ -20,6 +21,7 @@ aperture_add(aperture_tests EXECUTABLE
   core/memory_test.cpp core/memory_test.cu core/pixel_test.cpp core/view_test.cpp
   fourier/fft_test.cpp fourier/fft_test.cu
   image/filter_test.cpp image/opencv_test.cpp image/stages_test.cpp
+  image/resampling_test.cpp image/resize_test.cpp image/warp_test.cpp
   image/statistics_test.cpp image/statistics_test.cu
   io/gotcha_test.cpp io/npy_test.cpp
   package/package_test.cpp
@@ -33,9 +35,9 @@ add_dependencies(aperture_tests programs snippets)
 add_test(NAME aperture_tests COMMAND aperture_tests)
 
 # A program of its own, which one of the tests runs, so that only it pays for the sanitizers.
-aperture_add(tile_indexing EXECUTABLE image/tile_indexing.cpp)
+aperture_add(tile_indexing EXECUTABLE image/tile_indexing.cpp image/resampler_indexing.cpp)
 target_link_libraries(tile_indexing PRIVATE test_support)
-target_compile_options(tile_indexing PRIVATE -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all)
+target_compile_options(tile_indexing PRIVATE -O0 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all)
 target_link_options(tile_indexing PRIVATE -fsanitize=address,undefined)
 add_dependencies(aperture_tests tile_indexing)
 

@@ -7,22 +7,11 @@
 #include "aperture/image/derivatives.hpp"
 #include "aperture/image/pointwise.hpp"
 #include "aperture/image/smoothing.hpp"
-#include "benchmarks/image/workloads.hpp"
+#include "benchmarks/image/filter_workloads.hpp"
 
 namespace benchmarks {
 
-using named_filters = std::vector<std::pair<std::string, filter>>;
-
 inline constexpr auto border = ap::border_mode::replicate;
-
-template <class In, class Out, class Executor, class Call>
-filter typed(const Executor& /*where*/, const Call& call) {
-  using space = ap::memory_space_of<Executor>;
-  return [call](const frame& input, const frame& output) {
-    call(ap::image_view<const In, space>{static_cast<const In*>(input.pixels), input.size},
-         ap::image_view<Out, space>{static_cast<Out*>(output.pixels), output.size});
-  };
-}
 
 template <class Executor>
 named_filters library_filters(const Executor& where) {

@@ -12,16 +12,17 @@ void add_filters_on_gpu() {
   for (const image_size& shape : image_sizes()) {
     for (const auto& named : library_filters(where)) {
       const std::string name = named.first;
-      add_gpu_row((shape.suffix.empty() ? "headline/" : "more/") + name + shape.suffix, name, shape.size,
+      const workload work = filter_workload(name, shape.size);
+      add_gpu_row((shape.suffix.empty() ? "headline/" : "more/") + name + shape.suffix, work,
                   [=] { return named.second; });
 #if APERTURE_HAS_NPP
-      add_gpu_row("npp/" + name + shape.suffix, name, shape.size, [=] { return npp_filter(name); }, false);
+      add_gpu_row("npp/" + name + shape.suffix, work, [=] { return npp_filter(name); }, false);
 #endif
       if (name == "edges_rgb8") {
-        add_gpu_row("separate/" + name + shape.suffix, name, shape.size, [=] { return separate_edges(where); });
+        add_gpu_row("separate/" + name + shape.suffix, work, [=] { return separate_edges(where); });
       }
     }
-    add_gpu_row("ceiling/copy_f32" + shape.suffix, "convolve3_f32", shape.size, copy, false);
+    add_gpu_row("ceiling/copy_f32" + shape.suffix, filter_workload("convolve3_f32", shape.size), copy, false);
   }
 }
 

@@ -1,5 +1,6 @@
 #include <nppi_color_conversion.h>
 #include <nppi_filtering_functions.h>
+#include <nppi_geometry_transforms.h>
 
 #include <memory>
 
@@ -108,6 +109,43 @@ class npp_calls {
 filter npp_filter(const std::string& name) {
   return
       [calls = std::make_shared<npp_calls>(name)](const frame& input, const frame& output) { (*calls)(input, output); };
+}
+
+/// A stack goes as one tall image, which for `area` gives the same pixels.
+filter npp_resampler(const resampling& task) {
+  const auto points = std::make_shared<ap::device_image<float>>();
+  if (task.kind == geometry::remap) *points = ap::make_copy(ap::gpu{timed_stream()}, task.points());
+  return [=, context = stream_context()](const frame& input, const frame& output) {
+    constexpr int filters[] = {NPPI_INTER_NN, NPPI_INTER_LINEAR, NPPI_INTER_CUBIC, NPPI_INTER_LANCZOS,
+                               NPPI_INTER_SUPER};
+    const int how = filters[static_cast<int>(task.filter)];
+    const NppiSize from{static_cast<int>(input.size.width), static_cast<int>(input.size.height * input.count)};
+    const NppiSize to{static_cast<int>(output.size.width), static_cast<int>(output.size.height * output.count)};
+    const NppiRect all_from{0, 0, from.width, from.height};
+    const NppiRect all_to{0, 0, to.width, to.height};
+    const int bytes = task.type.bytes();
+    const auto with = [&]<class T>(T /*type*/, auto resize, auto warp, auto remap) {
+      const auto* in = static_cast<const T*>(input.pixels);
+      auto* out = static_cast<T*>(output.pixels);
+      const ap::warp_matrix m = task.matrix();
+      const double rows[2][3] = {{m.x[0], m.x[1], m.x[2]}, {m.y[0], m.y[1], m.y[2]}};
+      if (task.kind == geometry::resize) {
+        check(resize(in, from.width * bytes, from, all_from, out, to.width * bytes, to, all_to, how, context));
+      } else if (task.kind == geometry::rotate) {
+        check(warp(in, from, from.width * bytes, all_from, out, to.width * bytes, all_to, rows, how, context));
+      } else {
+        check(remap(in, from, from.width * bytes, all_from, points->data(), 4 * to.width, points->view().row(0, 1),
+                    4 * to.width, out, to.width * bytes, to, how, context));
+      }
+    };
+    if (bytes == 1) with(Npp8u{}, nppiResize_8u_C1R_Ctx, nppiWarpAffine_8u_C1R_Ctx, nppiRemap_8u_C1R_Ctx);
+    if (bytes == 3) with(Npp8u{}, nppiResize_8u_C3R_Ctx, nppiWarpAffine_8u_C3R_Ctx, nppiRemap_8u_C3R_Ctx);
+    if (bytes == 4) with(Npp32f{}, nppiResize_32f_C1R_Ctx, nppiWarpAffine_32f_C1R_Ctx, nppiRemap_32f_C1R_Ctx);
+    if (bytes == 2) {
+      check(nppiResize_16f_C1R_Ctx(static_cast<const Npp16f*>(input.pixels), from.width * bytes, from, all_from,
+                                   static_cast<Npp16f*>(output.pixels), to.width * bytes, to, all_to, how, context));
+    }
+  };
 }
 
 }  // namespace benchmarks

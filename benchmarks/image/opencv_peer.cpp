@@ -28,21 +28,37 @@ cv::Mat wrap(const frame& image, reference::format type) {
 }  // namespace
 
 filter opencv_filter(const std::string& name, int threads) {
-  return [=, work = workload_named(name), space = std::make_shared<workspace>()](const frame& from, const frame& to) {
+  return
+      [=, work = filter_workload(name, {}), space = std::make_shared<workspace>()](const frame& from, const frame& to) {
+        if (cv::getNumThreads() != threads) cv::setNumThreads(threads);
+        const cv::Mat input = wrap(from, work.input.type);
+        cv::Mat output = wrap(to, work.output.type);
+        if (name == "gray_u8") return cv::cvtColor(input, output, cv::COLOR_RGB2GRAY);
+        if (name == "sobel_u8") return space->sobel_magnitude(input, output);
+        if (name == "edges_rgb8") {
+          cv::cvtColor(input, space->grey, cv::COLOR_RGB2GRAY);
+          cv::GaussianBlur(space->grey, space->smooth, {3, 3}, 0, 0, border);
+          return space->sobel_magnitude(space->smooth, output);
+        }
+        const int size = kernel_size(name);
+        if (name.starts_with("gaussian")) return cv::GaussianBlur(input, output, {size, size}, 0, 0, border);
+        auto taps = convolution_taps(size);
+        cv::filter2D(input, output, -1, cv::Mat(size, size, CV_32F, taps.data()), {-1, -1}, 0, border);
+      };
+}
+
+/// Its linear resize is INTER_LINEAR, which is faster than INTER_LINEAR_EXACT.
+filter opencv_resampler(const resampling& task, int threads) {
+  return [=](const frame& from, const frame& to) {
     if (cv::getNumThreads() != threads) cv::setNumThreads(threads);
-    const cv::Mat input = wrap(from, work.input);
-    cv::Mat output = wrap(to, work.output);
-    if (name == "gray_u8") return cv::cvtColor(input, output, cv::COLOR_RGB2GRAY);
-    if (name == "sobel_u8") return space->sobel_magnitude(input, output);
-    if (name == "edges_rgb8") {
-      cv::cvtColor(input, space->grey, cv::COLOR_RGB2GRAY);
-      cv::GaussianBlur(space->grey, space->smooth, {3, 3}, 0, 0, border);
-      return space->sobel_magnitude(space->smooth, output);
-    }
-    const int size = kernel_size(name);
-    if (name.starts_with("gaussian")) return cv::GaussianBlur(input, output, {size, size}, 0, 0, border);
-    auto taps = convolution_taps(size);
-    cv::filter2D(input, output, -1, cv::Mat(size, size, CV_32F, taps.data()), {-1, -1}, 0, border);
+    constexpr int filters[] = {cv::INTER_NEAREST, cv::INTER_LINEAR, cv::INTER_CUBIC, cv::INTER_LANCZOS4,
+                               cv::INTER_AREA};
+    const int flags = filters[static_cast<int>(task.filter)];
+    const cv::Mat input = wrap(from, task.type);
+    cv::Mat output = wrap(to, task.type);
+    if (task.kind == geometry::resize) return cv::resize(input, output, output.size(), 0, 0, flags);
+    const ap::warp_matrix m = task.matrix();
+    cv::warpAffine(input, output, cv::Matx23d(m.x[0], m.x[1], m.x[2], m.y[0], m.y[1], m.y[2]), output.size(), flags);
   };
 }
 

@@ -1,8 +1,9 @@
-// The filters that are timed, and the check of their results. Every one replicates the border, as NPP must.
+// What the image benchmarks share: work with its types erased, random input, and the check of a result.
 #pragma once
 
 #include <functional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "aperture/core.hpp"
@@ -12,45 +13,68 @@ namespace benchmarks {
 
 namespace ap = aperture;
 
-/// Rows of pixels with no gap, in host or device memory.
+/// `count` images with no gap, in host or device memory.
 struct frame {
   void* pixels;
   ap::extent size;
+  ap::index_t count = 1;
 };
 
 /// Runs a filter from one frame to another.
 using filter = std::function<void(const frame& input, const frame& output)>;
+using named_filters = std::vector<std::pair<std::string, filter>>;
+
+/// `call` is given views.
+template <class In, class Out, class Executor, class Call>
+filter typed(const Executor& /*where*/, const Call& call) {
+  using space = ap::memory_space_of<Executor>;
+  return [call](const frame& input, const frame& output) {
+    call(ap::image_view<const In, space>{static_cast<const In*>(input.pixels), input.size, 0, {input.count}},
+         ap::image_view<Out, space>{static_cast<Out*>(output.pixels), output.size, 0, {output.count}});
+  };
+}
+
+struct frame_shape {
+  reference::format type;
+  ap::extent size;
+  ap::index_t count = 1;
+
+  bool operator==(const frame_shape&) const = default;
+  /// All the frames as one image of bytes.
+  [[nodiscard]] ap::extent in_bytes() const { return {size.width * type.bytes(), size.height * count}; }
+  [[nodiscard]] frame at(const void* pixels) const { return {const_cast<void*>(pixels), size, count}; }
+};
+
+struct host_frames {
+  frame_shape shape;
+  const ap::host_image<std::byte>& bytes;
+
+  [[nodiscard]] reference::picture read(ap::rectangle part, ap::index_t which) const;
+};
 
 struct workload {
-  std::string name;
-  reference::format input;
-  reference::format output;
-  std::function<reference::picture(const reference::picture&)> expected;
+  frame_shape input;
+  frame_shape output;
+  /// A part of one frame of the output.
+  std::function<reference::picture(const host_frames& input, ap::rectangle part, ap::index_t frame)> expected;
+  double tolerance = 0;
+  /// The side of the windows that are checked.
+  ap::index_t window = 72;
+  /// Beyond the input and the output.
+  double other_bytes = 0;
+
+  /// The bytes that one call must read and write.
+  [[nodiscard]] double traffic() const {
+    return static_cast<double>(input.in_bytes().area() + output.in_bytes().area()) + other_bytes;
+  }
 };
 
-/// "gray_u8", "gaussian31_f32" and so on. Throws for any other name.
-workload workload_named(const std::string& name);
+/// Random input. The last one made is kept.
+const ap::host_image<std::byte>& noise(const frame_shape& shape);
 
-/// The number in a name such as "gaussian31_f32".
-inline int kernel_size(const std::string& name) { return std::stoi(name.substr(name.find_first_of("123456789"))); }
+/// Returns the largest error at the corners and in some windows between, and throws if it is beyond the tolerance.
+double require_right(const workload& work, const ap::host_image<std::byte>& output);
 
-/// The square kernel of the `convolve` workloads.
-ap::host_image<float> convolution_taps(int size);
-
-/// The first is the headline's. The others show that the speed does not depend on a friendly size.
-struct image_size {
-  std::string suffix;
-  ap::extent size;
-};
-const std::vector<image_size>& image_sizes();
-
-/// Random input, as bytes. The last one made is kept.
-const ap::host_image<std::byte>& noise(reference::format type, ap::extent size);
-
-/// Throws unless the corners, and some windows between, match the reference: exactly, or for `float` to its rounding.
-void require_right(const workload& work, const ap::host_image<std::byte>& output, ap::extent size);
-
-/// The bytes that one call must read and write.
-double traffic(const workload& work, ap::extent size);
+void add_cpu_row(const std::string& row, const workload& work, const filter& run, bool checked = true);
 
 }  // namespace benchmarks

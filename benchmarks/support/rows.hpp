@@ -7,5 +7,7 @@ void add_backprojection_on_gpu();
 void add_backprojection_on_cpu();
 void add_filters_on_gpu();
 void add_filters_on_cpu();
+void add_resampling_on_gpu();
+void add_resampling_on_cpu();
 
 }  // namespace benchmarks

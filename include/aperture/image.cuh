@@ -1,4 +1,4 @@
-// Filters, colour, conversion and statistics on both processors.
+// Filters, resizing, warps, colour, conversion and statistics on both processors.
 #pragma once
 
 #include "aperture/core.cuh"

@@ -45,14 +45,14 @@ void check_same_bits(const filter_rig& rig, const filter_rig& standard) {
 }
 
 TEST_CASE("filters give the same bits without wide vectors") { check_same_bits(cpu_filters(false), cpu_filters()); }
-TEST_CASE("filters give the CPU's bits [gpu]"){ON_GPU(check_same_bits(gpu_filters(), cpu_filters()))} TEST_CASE(
-    "every tuning of a filter gives the same bits [gpu]") {
+TEST_CASE("filters give the CPU's bits [gpu]") { ON_GPU(check_same_bits(gpu_filters(), cpu_filters())); }
+TEST_CASE("every tuning of a filter gives the same bits [gpu]") {
   ON_GPU(check_same_bits(tuned_gpu_filters(), gpu_filters()); check_random_trials(tuned_gpu_filters(), 18))
 }
 
 TEST_CASE("tile indexing is clean under AddressSanitizer [cpu]") {
   const outcome result = run_in(".", "ASAN_OPTIONS=detect_leaks=0 " + program("../tests/tile_indexing"));
-  CHECK_MESSAGE(result.says("1 passed, 0 failed"), result.output);
+  CHECK_MESSAGE(result.says("2 passed, 0 failed"), result.output);
 }
 
 void check_chain(const filter_rig& rig) {

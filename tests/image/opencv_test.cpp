@@ -1,6 +1,5 @@
-// The 8-bit filters against OpenCV itself, bit for bit.
-#include "tests/image/trials.hpp"
-#include "tests/support/executors.hpp"
+// The 8-bit filters and the integer resize against OpenCV itself, bit for bit.
+#include "tests/image/resampling_trials.hpp"
 
 #if APERTURE_HAS_OPENCV
 #include <opencv2/imgproc.hpp>
@@ -73,18 +72,48 @@ void check_against_opencv(const filter_rig& rig) {
   CHECK(compared == 16 * 24);
 }
 
+void check_resize_against_opencv(const resampler_rig& rig) {
+  random_source random(11);
+  const auto mat = [](const picture& image, format type) {
+    const int depth = type.type == storage::u8 ? CV_8U : type.type == storage::u16 ? CV_16U : CV_16S;
+    cv::Mat pixels(static_cast<int>(image.size.height), static_cast<int>(image.size.width),
+                   CV_MAKETYPE(depth, type.channels));
+    encode(image, pixels.data, static_cast<ap::index_t>(pixels.step), type.type);
+    return pixels;
+  };
+  for (int trial = 0; trial < 600; ++trial) {
+    const format type{static_cast<storage>(trial % 3), trial % 4 + 1};
+    const auto any = [&] {
+      return ap::extent{between(random, 1, trial % 2 == 0 ? 700 : 30), between(random, 1, trial % 2 == 0 ? 30 : 700)};
+    };
+    ap::extent from = any();
+    ap::extent to = any();
+    if (trial % 11 == 0) from = {2 * to.width, 2 * to.height};
+    if (trial % 11 == 1) to = {2 * from.width, 2 * from.height};
+    const picture input = random_picture(random, from, type);
+    cv::Mat theirs;
+    cv::resize(mat(input, type), theirs, {static_cast<int>(to.width), static_cast<int>(to.height)}, 0, 0,
+               cv::INTER_LINEAR_EXACT);
+    const resampler& tested = rig.find(method::resize, type);
+    const picture want = decode(theirs.data, static_cast<ap::index_t>(theirs.step), to, type);
+    CHECK_MESSAGE(largest_difference(resample(rig, tested, {to}, input), want) == 0, describe(tested, {to}, from));
+  }
+}
+
 #else
 
 void check_against_opencv(const filter_rig& /*rig*/) { skip("OpenCV was not found"); }
+void check_resize_against_opencv(const resampler_rig& /*rig*/) { skip("OpenCV was not found"); }
 
 #endif
 
 TEST_CASE("8-bit grey, Gaussian, Sobel, Laplacian and fused edges equal OpenCV's [cpu]") {
   check_against_opencv(cpu_filters());
 }
-TEST_CASE("8-bit grey, Gaussian, Sobel, Laplacian and fused edges equal OpenCV's [gpu]") {
-  ON_GPU(check_against_opencv(gpu_filters()))
-}
+TEST_CASE("8-bit grey, Gaussian, Sobel, Laplacian and fused edges equal OpenCV's [gpu]"){
+    ON_GPU(check_against_opencv(gpu_filters()))}
+
+RESAMPLE_ON_EACH_EXECUTOR("8- and 16-bit linear resizes equal OpenCV's INTER_LINEAR_EXACT", check_resize_against_opencv)
 
 }  // namespace
 }  // namespace testing

@@ -1,22 +1,14 @@
-// Filters with their types erased. Kernels are compiled once for each executor, and the tests once for all of them.
+// Filters with their types erased.
 #pragma once
 
 #include <functional>
-#include <memory>
-#include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
 #include "aperture/image/border.hpp"
-#include "tests/reference/picture.hpp"
-#include "tests/support/testing.hpp"
+#include "tests/image/erased.hpp"
 
 namespace testing {
-
-using reference::format;
-using reference::picture;
-using reference::storage;
 
 enum class family : unsigned char {
   gaussian,        // with a sigma
@@ -36,14 +28,6 @@ enum class family : unsigned char {
   skew,        // a user's stencil of 4 x 3: the first channel at (-2, 1) less the last at (1, -1)
   edges,       // grey | Gaussian 3 | Sobel
   long_chain,  // convert to float | convolve | 200 - x | Gaussian | skew
-};
-
-/// Pixels in the executor's memory.
-struct buffer {
-  void* data;
-  ap::extent size;
-  ap::index_t pitch = 0;
-  ap::frame_stack frames{};
 };
 
 /// Every run-time argument that any family has.
@@ -74,9 +58,7 @@ struct filter {
   }
 };
 
-struct filter_rig {
-  std::function<std::shared_ptr<std::byte>(std::span<const std::byte>)> upload;
-  std::function<void(const std::byte*, std::span<std::byte>)> download;
+struct filter_rig : executor_memory {
   std::vector<filter> filters{};
 
   [[nodiscard]] const filter& find(family kind, format input, int size = 0) const;

@@ -9,10 +9,6 @@
 
 namespace testing {
 
-using u8 = std::uint8_t;
-using u16 = std::uint16_t;
-using i16 = std::int16_t;
-
 struct negative {
   template <class Number>
   APERTURE_HOST_DEVICE auto operator()(Number x) const {
@@ -108,26 +104,13 @@ class rig_builder {
   using space = ap::memory_space_of<Executor>;
 
  public:
-  rig_builder(const Executor& where, filter_rig& rig) : where_(where), rig_(rig) {
-    rig.upload = [where](std::span<const std::byte> bytes) {
-      const auto owner = std::make_shared<ap::image<std::byte, space>>(
-          ap::make_copy(where, ap::make_host_view(bytes.data(), {std::ssize(bytes), 1})));
-      where.wait();
-      return std::shared_ptr<std::byte>(owner, owner->data());
-    };
-    rig.download = [where](const std::byte* from, std::span<std::byte> to) {
-      const ap::extent size{std::ssize(to), 1};
-      ap::copy(where, ap::image_view<const std::byte, space>{from, size}, ap::make_host_view(to.data(), size));
-      where.wait();
-    };
-  }
+  rig_builder(const Executor& where, filter_rig& rig) : where_(where), rig_(rig) { rig.reach(where); }
 
   /// `call(input, output, request)` is given views.
   template <class In, class Out, class Call>
   void add(family kind, int size, const Call& call, const std::string& tuning = "") {
     const auto run = [call](const buffer& in, const buffer& out, const request& asked) {
-      call(ap::image_view<const In, space>{static_cast<const In*>(in.data), in.size, in.pitch, in.frames},
-           ap::image_view<Out, space>{static_cast<Out*>(out.data), out.size, out.pitch, out.frames}, asked);
+      call(in.as<const In, space>(), out.as<Out, space>(), asked);
     };
     rig_.filters.push_back({kind, reference::format_of<In>(), reference::format_of<Out>(), size, run, tuning});
   }

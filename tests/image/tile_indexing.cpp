@@ -1,15 +1,11 @@
 // The GPU's tile code, played by the CPU, and the CPU's own. This file is built with AddressSanitizer, which then sees
 // every access to an image or to shared memory.
+#include "tests/image/rehearsal.hpp"
 #include "tests/image/rig_on.hpp"
 #include "tests/image/trials.hpp"
 
 namespace testing {
 namespace {
-
-template <class... Policies>
-struct rehearsal : ap::cpu {
-  using tuning_type = ap::tuning<ap::detail::rehearse_gpu, Policies...>;
-};
 
 filter_rig sample_filters() {
   using enum family;

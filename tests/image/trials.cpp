@@ -38,12 +38,10 @@ layout random_layout(random_source& random, ap::extent size, format type) {
   return {gap(), between(random, 0, 1) * gap(), gap()};
 }
 
-std::vector<picture> run_filter(const filter_rig& rig, const filter& tested, const request& asked,
+std::vector<picture> run_placed(const executor_memory& memory, const placed_call& call,
                                 const std::vector<picture>& frames, layout input, layout output) {
-  const auto& region = asked.options.region;
-  const placed_frames from{frames[0].size, tested.input, std::ssize(frames), input};
-  const placed_frames to{region ? ap::extent{region->width, region->height} : from.size, tested.output, from.frames,
-                         output};
+  const placed_frames from{frames[0].size, call.input, std::ssize(frames), input};
+  const placed_frames to{call.output_size, call.output, from.frames, output};
   constexpr std::byte guard{0xa5};
   std::vector source(from.bytes(), std::byte{0xff});
   std::vector target(to.bytes() + 64, guard);
@@ -51,10 +49,10 @@ std::vector<picture> run_filter(const filter_rig& rig, const filter& tested, con
     if (from.size.area() > 0) encode(one, source.data() + from.start(frame++), from.pitch, from.type.type);
   }
 
-  const auto on_source = rig.upload(source);
-  const auto on_target = rig.upload(target);
-  tested.run(from.at(on_source.get()), to.at(on_target.get()), asked);
-  rig.download(on_target.get(), target);
+  const auto on_source = memory.upload(source);
+  const auto on_target = memory.upload(target);
+  call.run(from.at(on_source.get()), to.at(on_target.get()));
+  memory.download(on_target.get(), target);
 
   std::vector<picture> results;
   for (index_t frame = 0; frame < to.frames; ++frame) {
@@ -63,9 +61,17 @@ std::vector<picture> run_filter(const filter_rig& rig, const filter& tested, con
     for (index_t y = 0; y < to.size.height && to.size.width > 0; ++y)
       std::fill_n(first + y * to.pitch, to.size.width * to.type.bytes(), guard);
   }
-  if (std::ranges::count(target, guard) != std::ssize(target))
-    FAIL_CHECK("a gap was written: ", describe(tested, asked, from.size));
+  if (std::ranges::count(target, guard) != std::ssize(target)) FAIL_CHECK("a gap was written: ", call.description);
   return results;
+}
+
+std::vector<picture> run_filter(const filter_rig& rig, const filter& tested, const request& asked,
+                                const std::vector<picture>& frames, layout input, layout output) {
+  const auto& region = asked.options.region;
+  const ap::extent size = region ? ap::extent{region->width, region->height} : frames[0].size;
+  const auto run = [&](const buffer& in, const buffer& out) { tested.run(in, out, asked); };
+  return run_placed(rig, {tested.input, tested.output, size, run, describe(tested, asked, frames[0].size)}, frames,
+                    input, output);
 }
 
 void check_trial(random_source& random, const filter_rig& rig, const filter& tested, ap::extent size) {

@@ -15,7 +15,19 @@ struct layout {
 /// Half are aligned for the widest loads.
 layout random_layout(random_source& random, ap::extent size, format type);
 
+/// A call with its types erased.
+struct placed_call {
+  format input;
+  format output;
+  ap::extent output_size;
+  std::function<void(const buffer&, const buffer&)> run;
+  std::string description;
+};
+
 /// The input's memory ends with its last pixel, so a sanitizer sees a read beyond it. The output's gaps are checked.
+std::vector<picture> run_placed(const executor_memory& memory, const placed_call& call,
+                                const std::vector<picture>& frames, layout input, layout output);
+
 std::vector<picture> run_filter(const filter_rig& rig, const filter& tested, const request& asked,
                                 const std::vector<picture>& frames, layout input = {}, layout output = {});
 

@@ -10,18 +10,6 @@ namespace {
 using ap::index_t;
 using taps = std::vector<double>;
 
-/// Walks back into the image, a bounce or a lap at a time.
-index_t inside(index_t at, index_t count, ap::border_mode mode) {
-  while (at < 0 || at >= count) {
-    const bool before = at < 0;
-    if (mode == ap::border_mode::replicate || count == 1) return before ? 0 : count - 1;
-    if (mode == ap::border_mode::wrap) at += before ? count : -count;
-    if (mode == ap::border_mode::reflect) at = before ? -at - 1 : 2 * count - 1 - at;
-    if (mode == ap::border_mode::mirror) at = before ? -at : 2 * count - 2 - at;
-  }
-  return at;
-}
-
 taps gaussian_taps(int size, double sigma, double whole_total) {
   const std::map<int, taps> tables{{3, {64, 128, 64}},
                                    {5, {16, 64, 96, 64, 16}},
@@ -47,6 +35,17 @@ taps gaussian_taps(int size, double sigma, double whole_total) {
 }
 
 }  // namespace
+
+index_t inside(index_t at, index_t count, ap::border_mode mode) {
+  while (at < 0 || at >= count) {
+    const bool before = at < 0;
+    if (mode == ap::border_mode::replicate || count == 1) return before ? 0 : count - 1;
+    if (mode == ap::border_mode::wrap) at += before ? count : -count;
+    if (mode == ap::border_mode::reflect) at = before ? -at - 1 : 2 * count - 1 - at;
+    if (mode == ap::border_mode::mirror) at = before ? -at : 2 * count - 2 - at;
+  }
+  return at;
+}
 
 border border::of(storage type) const {
   border result = *this;

@@ -15,6 +15,9 @@ struct border {
   [[nodiscard]] border of(storage type) const;
 };
 
+/// Walks back into the image, a bounce or a lap at a time. The mode is not `constant`.
+ap::index_t inside(ap::index_t at, ap::index_t count, ap::border_mode mode);
+
 /// Any pixel, inside the image or beyond it.
 double sample(const picture& image, ap::index_t x, ap::index_t y, int channel, const border& edge);
 

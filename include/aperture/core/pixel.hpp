@@ -82,23 +82,22 @@ APERTURE_INLINE auto& channel_at(Pixel& value, [[maybe_unused]] int which) {
 
 namespace detail {
 
+template <class... Pixels>
+constexpr bool assert_pixel_types() {
+  static_assert(
+      (pixel_type<Pixels> && ...),
+      "a channel is uint8_t, uint16_t, int16_t, half, float or double; in a chain, stage::as changes its type");
+  return true;
+}
+
+/// The type that floating-point work on these pixels is done in.
+template <class... Pixels>
+using working_type = std::conditional_t<(std::same_as<channel_of<Pixels>, double> || ...), double, float>;
+
 template <class T>
 inline constexpr int lowest_of = std::is_signed_v<T> ? -(1 << (8 * sizeof(T) - 1)) : 0;
 template <class T>
 inline constexpr int highest_of = lowest_of<T> + (1 << (8 * sizeof(T))) - 1;
-
-/// Adding 1.5 x 2^23 (2^52 for `double`) rounds, and leaves the whole number in the low bits.
-template <std::integral To, real From>
-APERTURE_INLINE To round_and_saturate(From value) {
-  if constexpr (std::is_signed_v<To>) value = is_nan(value) ? 0 : value;
-  value = value > lowest_of<To> ? value : lowest_of<To>;
-  value = value < highest_of<To> ? value : highest_of<To>;
-  if constexpr (std::same_as<From, float>) {
-    return static_cast<To>(bits_as<std::uint32_t>(value + 0x1.8p23F));
-  } else {
-    return static_cast<To>(bits_as<std::uint64_t>(value + 0x1.8p52));
-  }
-}
 
 /// An inexact result is made odd, so that rounding it again to `half` is as good as rounding once.
 APERTURE_INLINE float round_to_odd(double value) {
@@ -130,7 +129,7 @@ APERTURE_INLINE To saturate_cast(const From& value) {
     return static_cast<To>(value);
   } else if constexpr (real<From>) {
     static_assert(channel_type<To>, "an integer channel is uint8_t, uint16_t or int16_t");
-    return detail::round_and_saturate<To>(value);
+    return static_cast<To>(detail::round_within<detail::lowest_of<To>, detail::highest_of<To>>(value));
   } else {
     static_assert(channel_type<To>, "an integer channel is uint8_t, uint16_t or int16_t");
     using wide = decltype(value + 0);

@@ -16,6 +16,9 @@ namespace aperture {
 template <class T>
 struct texture_ref {
   cudaTextureObject_t handle;
+  cudaTextureObject_t filtering_handle;  // where `can_filter`
+
+  static constexpr bool can_filter = pixel_type<T> && channel_count<T> != 3 && sizeof(channel_of<T>) <= 4;
 
   // Textures have no `double` format, so pixels travel as their bits. They have no format of three channels or of 32
   // bytes either, so each channel of such a pixel is a texel.
@@ -32,9 +35,21 @@ struct texture_ref {
     }
     return detail::bits_as<T>(parts);
   }
+
+  /// The texture unit's linear interpolation, with weights of 8 bits. Pixels' centres are at whole coordinates.
+  __device__ with_channel<T, float> operator()(float x, float y) const
+    requires can_filter
+  {
+    using floats = std::tuple_element_t<channel_count<T> / 2, std::tuple<float, float2, float4>>;
+    auto value = detail::bits_as<with_channel<T, float>>(tex2D<floats>(filtering_handle, x + 0.5F, y + 0.5F));
+    if constexpr (std::integral<channel_of<T>>) {  // Integers come back as a share of their type's highest value.
+      for (int i = 0; i < channel_count<T>; ++i) channel_at(value, i) *= detail::highest_of<channel_of<T>>;
+    }
+    return value;
+  }
 };
 
-/// Owns pixels with the base and the pitch that the texture unit needs, and the texture object over them. Calls take
+/// Owns pixels with the base and the pitch that the texture unit needs, and the texture objects over them. Calls take
 /// it as they take an image. It must outlive the kernels that read it.
 template <class T>
 class texture {
@@ -51,23 +66,20 @@ class texture {
     const index_t row_multiple = device_attribute(cudaDevAttrTexturePitchAlignment) / index_t{sizeof(T) / texels};
     storage_ = {where, {detail::round_up(size.width, row_multiple), size.height}};
     view_ = storage_.crop({0, 0, size.width, size.height});
-
-    cudaResourceDesc resource{};
-    resource.resType = cudaResourceTypePitch2D;
-    resource.res.pitch2D = {view_.data(), cudaCreateChannelDesc<typename texture_ref<T>::texel>(),
-                            static_cast<std::size_t>(size.width * texels), static_cast<std::size_t>(size.height),
-                            static_cast<std::size_t>(view_.pitch())};
-    cudaTextureDesc sampling{};
-    sampling.addressMode[0] = sampling.addressMode[1] = cudaAddressModeClamp;
-    auto handle = std::make_unique<cudaTextureObject_t>();
-    detail::check(cudaCreateTextureObject(handle.get(), &resource, &sampling, nullptr), "create a texture");
-    handle_.reset(handle.release());
+    handle_ = make_object(cudaCreateChannelDesc<typename texture_ref<T>::texel>(), size.width * texels, false);
+    if constexpr (texture_ref<T>::can_filter) {
+      using channel = channel_of<T>;
+      const auto bits = [](int which) { return which < channel_count<T> ? 8 * static_cast<int>(sizeof(channel)) : 0; };
+      const auto whole = std::is_signed_v<channel> ? cudaChannelFormatKindSigned : cudaChannelFormatKindUnsigned;
+      const auto kind = std::integral<channel> ? whole : cudaChannelFormatKindFloat;
+      filtering_handle_ = make_object({bits(0), bits(1), bits(2), bits(3), kind}, size.width, true);
+    }
   }
 
   [[nodiscard]] device_view<T> view() { return view_; }
   [[nodiscard]] extent size() const { return view_.size(); }
   [[nodiscard]] index_t bytes() const { return storage_.bytes(); }
-  [[nodiscard]] texture_ref<T> ref() const { return {*handle_}; }
+  [[nodiscard]] texture_ref<T> ref() const { return {*handle_, filtering_handle_ ? *filtering_handle_ : 0}; }
 
   friend device_view<T> as_view(texture& owner) { return owner.view_; }
   friend device_view<const T> as_view(const texture& owner) { return owner.view_; }
@@ -80,9 +92,26 @@ class texture {
     }
   };
 
+  using object = std::unique_ptr<cudaTextureObject_t, destroyer>;
+
+  [[nodiscard]] object make_object(const cudaChannelFormatDesc& format, index_t width, bool filters) const {
+    cudaResourceDesc resource{};
+    resource.resType = cudaResourceTypePitch2D;
+    resource.res.pitch2D = {view_.data(), format, static_cast<std::size_t>(width),
+                            static_cast<std::size_t>(view_.height()), static_cast<std::size_t>(view_.pitch())};
+    cudaTextureDesc sampling{};
+    sampling.addressMode[0] = sampling.addressMode[1] = cudaAddressModeClamp;
+    if (filters) sampling.filterMode = cudaFilterModeLinear;
+    if (filters && format.f != cudaChannelFormatKindFloat) sampling.readMode = cudaReadModeNormalizedFloat;
+    auto handle = std::make_unique<cudaTextureObject_t>();
+    detail::check(cudaCreateTextureObject(handle.get(), &resource, &sampling, nullptr), "create a texture");
+    return object(handle.release());
+  }
+
   device_image<T> storage_;
   device_view<T> view_;
-  std::unique_ptr<cudaTextureObject_t, destroyer> handle_;
+  object handle_;
+  object filtering_handle_;
 };
 
 }  // namespace aperture

@@ -1,4 +1,4 @@
-// What a stencil sees beyond the edge of an image.
+// What a stencil or a sampler sees beyond the edge of an image.
 #pragma once
 
 #include <optional>
@@ -37,6 +37,14 @@ struct stencil_options {
 };
 
 namespace detail {
+
+template <class Pixel>
+Pixel pixel_of(const channel_values& values) {
+  Pixel result;
+  for (int i = 0; i < channel_count<Pixel>; ++i)
+    channel_at(result, i) = saturate_cast<channel_of<Pixel>>(values.channel[i]);
+  return result;
+}
 
 template <class Options>
 stencil_options stencil_options_of(const Options& options) {

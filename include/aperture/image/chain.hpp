@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "aperture/image/border.hpp"
+#include "aperture/image/detail/arguments.hpp"
 #include "aperture/image/detail/launch.hpp"
 #include "aperture/image/tuning.hpp"
 
@@ -50,52 +51,16 @@ using aperture::operator|;
 
 template <class Executor, class In, class Out>
 constexpr void assert_filterable() {
-  using space = memory_space_of<Executor>;
-  static_assert(std::same_as<typename view_of<const In>::memory_space, space>,
-                "the input must be in the executor's memory");
-  static_assert(image_of<Out, typename view_of<Out>::value_type, space>,
-                "the output must be writable and in the executor's memory");
-  static_assert(
-      Executor::tuning_type::template has_only<block_shape, pixels_per_thread_kind, columns_per_thread_kind,
-                                               resident_blocks_kind, pixel_memory, tap_memory, rehearsal_kind>,
-      "the tuning holds a policy that does not apply to filters");
+  assert_memory<Executor, In, Out>();
+  static_assert(has_tile_policies_and<Executor, tap_memory> && tap_memory_of<Executor> != tap_memory::computed,
+                "the tuning holds a policy that does not apply to filters");
 }
-
-/// The image itself, or a copy in `scratch` where the output would overwrite pixels that are still to be read.
-/// A `per_pixel` op may write each pixel over its own input.
-template <class Pixel, executor Executor>
-class safe_input {
-  using space = memory_space_of<Executor>;
-
- public:
-  template <class Out>
-  safe_input(const Executor& where, const image_view<const Pixel, space>& input, const image_view<Out, space>& output,
-             bool per_pixel)
-      : scratch_(where, scratch_life::call), view_(input) {
-    const bool in_place = per_pixel && sizeof(Pixel) == sizeof(Out) && input.pitch() == output.pitch() &&
-                          input.frame_stride() == output.frame_stride() &&
-                          static_cast<const void*>(input.data()) == output.data();
-    if (in_place || !may_overlap(input, output)) return;
-    copy_ = scratch_.template take<Pixel>(input.size(), input.frames());
-    const image_view<Pixel, space> copied{copy_.get(), input.size(), 0, {input.frames()}};
-    aperture::copy(where, input, copied);
-    view_ = copied;
-  }
-
-  [[nodiscard]] const image_view<const Pixel, space>& view() const { return view_; }
-
- private:
-  scratch_pool<space> scratch_;
-  typename scratch_pool<space>::template buffer<Pixel> copy_{nullptr, {}};
-  image_view<const Pixel, space> view_;
-};
 
 /// Checks what all filters have in common, and returns the region.
 template <class In, class Out, class Space>
 APERTURE_OUT_OF_LINE rectangle checked_region(std::string_view name, const image_view<In, Space>& input,
                                               const image_view<Out, Space>& output, const stencil_options& options) {
-  require(options.border <= border_mode::wrap, name, ": border is ", static_cast<int>(options.border),
-          ", which is no border_mode");
+  require_border(name, options.border);
   const rectangle region = options.region.value_or(rectangle{0, 0, input.width(), input.height()});
   const extent size{region.width, region.height};
   require(is_inside(region, input.size()), name, ": the region of ", size, " at (", region.x, ", ", region.y,
@@ -116,10 +81,8 @@ void run_chain(std::string_view name, const Executor& where, const In& input, Ou
       chain_job::of(source.size(), options.border, checked_region(name, source, target, options), target);
   const auto all = as_chain(given);
 
-  if constexpr (Executor::tuning_type::template value_or<pixel_memory>(pixel_memory::shared) == pixel_memory::texture) {
-    static_assert(requires { input.ref(); }, "tune::texture_pixels needs a `texture` as the input");
-    require(!may_overlap(source, target), name, ": the output overlaps the texture");
-    const texture_reader<decltype(input.ref())> reader{input.ref()};
+  if constexpr (pixel_memory_of<Executor> == pixel_memory::texture) {
+    const auto reader = texture_reader_of(name, input, target);
     launch_stages<in, out>(where, [&](index_t /*left*/) { return reader; }, job, options.border_value, all.stages);
   } else {
     const safe_input<in, Executor> safe(where, source, target, per_pixel);

@@ -1,5 +1,6 @@
-// The policies of stencils and per-pixel calls, for `gpu.with(tuning<...>{})`. They also take `tune::block`,
-// `tune::pixels_per_thread` and `tune::resident_blocks`. Every combination gives the same bits.
+// The policies of filters, `resize` and warps, for `gpu.with(tuning<...>{})`. They also take `tune::block`,
+// `tune::pixels_per_thread` and `tune::resident_blocks`. Every combination gives the same bits, except those with
+// `tune::hardware_filtering`.
 #pragma once
 
 #include "aperture/core/tuning.hpp"
@@ -8,8 +9,9 @@ namespace aperture {
 namespace detail {
 
 enum class pixel_memory : unsigned char { global, texture, shared };
-/// By default, taps that are known when compiling are part of the instructions, and the rest are constant.
-enum class tap_memory : unsigned char { automatic, global, constant };
+/// By default, a stencil's taps are part of the instructions if they are known when compiling, and otherwise constant.
+enum class tap_memory : unsigned char { automatic, global, constant, computed };
+struct hardware_filtering_kind;
 struct columns_per_thread_kind;
 
 }  // namespace detail
@@ -20,13 +22,20 @@ namespace tune {
 struct global_pixels : detail::policy<detail::pixel_memory, detail::pixel_memory::global> {};
 /// The same, through the texture unit. The input must be a `texture`.
 struct texture_pixels : detail::policy<detail::pixel_memory, detail::pixel_memory::texture> {};
-/// The default: a block first copies its tile and the tile's halo to shared memory.
+/// A block first copies the pixels that its tile needs to shared memory. It is the default, except for `remap`.
 struct shared_pixels : detail::policy<detail::pixel_memory, detail::pixel_memory::shared> {};
 
-/// Taps are uploaded to global memory.
+/// Taps are a table in global memory.
 struct global_taps : detail::policy<detail::tap_memory, detail::tap_memory::global> {};
 /// Taps are a kernel argument, unless there are too many for that.
 struct constant_taps : detail::policy<detail::tap_memory, detail::tap_memory::constant> {};
+
+/// For `resize`, where it is the default: each block works out its own tile's taps.
+struct computed_taps : detail::policy<detail::tap_memory, detail::tap_memory::computed> {};
+
+/// For linear `resize` and warps of a `texture`: the texture unit interpolates, with weights of only 8 bits. It has no
+/// format for three channels or for `double`.
+struct hardware_filtering : detail::policy<detail::hardware_filtering_kind, true> {};
 
 /// How many of a thread's pixels may lie side by side; the rest lie below those. Where channels are filtered apart,
 /// this and `pixels_per_thread` count each channel as a pixel.

@@ -55,7 +55,7 @@ struct find_grey {
 
   APERTURE_INLINE void operator()(index_t x, index_t y) const {
     const float grey = (larger(level_db(image(x, y)), black_db) - black_db) * greys_per_db;
-    picture(x, y) = static_cast<std::uint8_t>(::rintf(smaller(grey, 255.F)));
+    picture(x, y) = saturate_cast<std::uint8_t>(grey);
   }
 };
 

@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <cstring>
+#include <type_traits>
 
 #include "aperture/core/complex.hpp"
 #include "aperture/core/config.hpp"
@@ -72,6 +73,100 @@ APERTURE_INLINE T multiply_add(T a, T b, T c) {
 /// a b + c with one rounding, so the same bits on every processor. It is slow on an x86-64 without AVX2.
 APERTURE_INLINE float fused_multiply_add(float a, float b, float c) { return ::fmaf(a, b, c); }
 APERTURE_INLINE double fused_multiply_add(double a, double b, double c) { return ::fma(a, b, c); }
+
+/// a b, rounded, and never fused with a sum that follows.
+template <real T>
+APERTURE_INLINE T rounded_product(T a, T b) {
+  return fused_multiply_add(a, b, T{0});
+}
+
+/// a / b, correctly rounded, in a kernel built with fast-math too.
+APERTURE_INLINE double exact_quotient(double a, double b) { return a / b; }
+APERTURE_INLINE float exact_quotient(float a, float b) {
+#if defined(__CUDA_ARCH__)
+  return __fdiv_rn(a, b);
+#else
+  return a / b;
+#endif
+}
+
+/// An integer with the bits of a `float` or `double`. Those of positive numbers are in the numbers' order, and GCC
+/// vectorises a choice between integers where it will not one between floating-point numbers.
+template <class T>
+using signed_bits = std::conditional_t<sizeof(T) == 4, std::int32_t, std::int64_t>;
+
+/// `first ? a : b`. On the CPU it has no branch, so that a loop of them is vectorised.
+template <class T>
+APERTURE_INLINE T choose(bool first, T a, std::type_identity_t<T> b) {
+#if defined(__CUDA_ARCH__)
+  return first ? a : b;
+#else
+  using bits = signed_bits<T>;
+  return bits_as<T>(bits_as<bits>(b) ^ ((bits_as<bits>(a) ^ bits_as<bits>(b)) & (0 - static_cast<bits>(first))));
+#endif
+}
+
+/// The nearest whole number in [Low, High], with ties to even and 0 for NaN. Only the result's low 16 bits count.
+/// Adding 1.5 x 2^23 (2^52 for `double`) rounds, and leaves the number there.
+template <int Low, int High, real T>
+APERTURE_INLINE signed_bits<T> round_within(T value) {
+  const T shift = sizeof(T) == 4 ? 0x1.8p23 : 0x1.8p52;
+#if defined(__CUDA_ARCH__)
+  if constexpr (Low < 0) value = is_nan(value) ? 0 : value;
+  value = value > Low ? value : Low;
+  value = value < High ? value : High;
+  return bits_as<signed_bits<T>>(value + shift);
+#else
+  const auto zero = bits_as<signed_bits<T>>(shift);
+  auto bits = bits_as<signed_bits<T>>(value + shift);
+  bits = bits > zero + Low ? bits : zero + Low;
+  bits = bits < zero + High ? bits : zero + High;
+  return choose(is_nan(value), zero, bits);
+#endif
+}
+
+template <real T>
+struct floored {
+  index_t whole;
+  T fraction;
+};
+
+/// floor(x) and the rest, for |x| <= 2^50. Adding 1.5 x 2^52 leaves a whole number in the low bits of the sum. That
+/// spares a GPU two slow conversions, and AVX2 has none to 64 bits.
+template <real T>
+APERTURE_INLINE floored<T> floor_of(T x) {
+  constexpr double shift = 0x1.8p52;
+#if defined(__CUDA_ARCH__)
+  if constexpr (std::same_as<T, float>) {
+    return {__float2ll_rd(x), x - ::floorf(x)};
+  } else {
+    const double shifted = __dadd_rd(x, shift);
+    return {bits_as<index_t>(shifted) - bits_as<index_t>(shift), x - (shifted - shift)};
+  }
+#else
+  // Taking the absolute value changes nothing, but stops fast-math from cancelling the shift.
+  const double nearest = ::fabs(x + shift);
+  const bool rounded_up = bits_as<std::uint64_t>(x - (nearest - shift)) > std::uint64_t{1} << 63U;
+  const index_t shifted = bits_as<index_t>(nearest) - index_t{rounded_up};
+  return {shifted - bits_as<index_t>(double{shift}), static_cast<T>(x - (bits_as<double>(shifted) - shift))};
+#endif
+}
+
+/// A channel as a `float` or `double`. A GPU converts 32-bit integers four times as fast as shorter ones.
+template <real T, class Channel>
+APERTURE_INLINE T to_real(Channel value) {
+#if defined(__CUDA_ARCH__)
+  if constexpr (std::integral<Channel> && std::same_as<T, float>) {
+    float converted = 0;
+    asm("cvt.rn.f32.s32 %0, %1;" : "=f"(converted) : "r"(int{value}));
+    return converted;
+  } else {
+    return static_cast<T>(value);
+  }
+#else
+  return static_cast<T>(value);
+#endif
+}
 
 /// Correctly rounded, in a program built with fast-math too.
 APERTURE_INLINE float square_root(float x) {

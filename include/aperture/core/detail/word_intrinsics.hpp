@@ -57,11 +57,6 @@ APERTURE_INLINE std::uint8_t mix_bytes(const std::uint16_t (&weights)[3], const 
 #endif
 }
 
-/// A choice with no branch, so that a loop of them is vectorised.
-APERTURE_INLINE std::uint32_t choose(bool first, std::uint32_t a, std::uint32_t b) {
-  return b ^ ((a ^ b) & (0U - static_cast<std::uint32_t>(first)));
-}
-
 APERTURE_INLINE float float_of_half_bits(std::uint16_t bits) {
 #if defined(__CUDA_ARCH__)
   float value = 0;
@@ -89,7 +84,7 @@ APERTURE_INLINE std::uint16_t half_bits_of(float value) {
   const std::uint32_t subnormal = bits_as<std::uint32_t>(absolute(value) + 0.5F) - bits_as<std::uint32_t>(0.5F);
   const std::uint32_t finite = choose(size < bits_as<std::uint32_t>(0x1p-14F), subnormal, normal);
   const std::uint32_t number = choose(size < bits_as<std::uint32_t>(65520.F), finite, 0x7c00) | sign;
-  return static_cast<std::uint16_t>(choose(is_nan(value), 0x7fff, number));
+  return static_cast<std::uint16_t>(choose(is_nan(value), 0x7fffU, number));
 #endif
 }
 

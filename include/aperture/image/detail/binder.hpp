@@ -59,13 +59,8 @@ class binder {
 
   template <class Op>
   [[nodiscard]] link<Op> linked(const Op& op) const {
-    using input = typename Op::input;
     link<Op> result{op, {}};
-    if constexpr (Op::kind != op_kind::pixel) {
-      for (int i = 0; i < channel_count<input>; ++i) {
-        channel_at(result.outside, i) = saturate_cast<channel_of<input>>(border_value_.channel[i]);
-      }
-    }
+    if constexpr (Op::kind != op_kind::pixel) result.outside = pixel_of<typename Op::input>(border_value_);
     return result;
   }
 

@@ -5,31 +5,9 @@
 
 #include "aperture/image/detail/op.hpp"
 #include "aperture/image/detail/readers.hpp"
-#include "aperture/image/tuning.hpp"
+#include "aperture/image/detail/tile_style.hpp"
 
 namespace aperture::detail {
-
-struct rehearsal_kind;
-/// Lets a test run the GPU's tile code on the CPU, where a sanitizer can watch it.
-struct rehearse_gpu : policy<rehearsal_kind, true> {};
-
-template <class Executor>
-inline constexpr bool runs_gpu_tiles =
-    std::same_as<typename Executor::memory_space, device_memory> || Executor::tuning_type::template has<rehearsal_kind>;
-
-/// A tuning as one value. A 0 leaves the choice to `patch_of`. It nests no struct: with one, GCC 12 can mangle a
-/// kernel's name in two ways, and its launch fails.
-struct tile_style {
-  bool gpu;
-  int block_x;
-  int block_y;
-  int resident_blocks;
-  int columns;
-  int pixels;
-  int batch;  // the loads that a pixel op has in flight
-
-  [[nodiscard]] APERTURE_HOST_DEVICE constexpr int threads() const { return block_x * block_y; }
-};
 
 /// The units that a thread computes at a time.
 struct patch_shape {
@@ -91,19 +69,12 @@ constexpr int default_resident_threads() {
 
 template <class Executor, class... Ops>
 constexpr tile_style style_of() {
-  using tuned = typename Executor::tuning_type;
   if (!runs_gpu_tiles<Executor>) return {false, 1, 1, 1, 0, 0, 1};
   constexpr int stencils = (0 + ... + int{Ops::kind != op_kind::pixel});
   // Several stencils have a wider halo, which a taller tile spreads over more rows.
-  const auto block = tuned::template value_or<block_shape>(block_shape{32, stencils > 1 ? 8 : 4});
+  const int rows = stencils > 1 ? 8 : 4;
   const int threads = std::min({default_resident_threads<Ops>()..., stencils > 1 ? 768 : 1024});
-  return {true,
-          block.x,
-          block.y,
-          tuned::template value_or<resident_blocks_kind>(std::clamp(threads / (block.x * block.y), 1, 16)),
-          tuned::template value_or<columns_per_thread_kind>(0),
-          tuned::template value_or<pixels_per_thread_kind>(0),
-          stencils > 0 ? 4 : 2};
+  return tuned_style<Executor>({true, 32, rows, threads / (32 * rows), 0, 0, stencils > 0 ? 4 : 2});
 }
 
 }  // namespace aperture::detail

@@ -9,11 +9,6 @@
 
 namespace aperture::detail {
 
-template <class Pixel, class Space>
-memory_reader<std::remove_const_t<Pixel>, Space> reader_of(const image_view<Pixel, Space>& image, index_t left = 0) {
-  return {image, image.is_aligned(16) && left * index_t{sizeof(Pixel)} % 16 == 0};
-}
-
 /// Returns false, having done nothing, if even a small tile does not fit. With `must`, that throws instead.
 template <tile_style Style, executor Executor, class Reader, class... Ops>
 bool launch_tiles(const Executor& where, const Reader& reader, const chain_job& job, bool must,
@@ -102,9 +97,8 @@ void launch_apart(const Executor& where, const ReaderAt& reader_at, const chain_
 template <class In, class Out, executor Executor, class ReaderAt, class... Stages>
 void launch_stages(const Executor& where, const ReaderAt& reader_at, const chain_job& job,
                    const channel_values& border_value, const std::tuple<Stages...>& stages) {
-  using tuning_type = typename Executor::tuning_type;
-  constexpr auto source = tuning_type::template value_or<pixel_memory>(pixel_memory::shared);
-  binder<Executor, tuning_type::template value_or<tap_memory>(tap_memory::automatic)> context(where, border_value);
+  constexpr pixel_memory source = pixel_memory_of<Executor>;
+  binder<Executor, tap_memory_of<Executor>> context(where, border_value);
   const auto fused = [&]<class... Ops>(const link<Ops>&... links) {
     if (job.region.width == 0 || job.region.height == 0 || job.frames == 0) return;
     constexpr bool any_size = ((Ops::kind == op_kind::any_size) || ...);

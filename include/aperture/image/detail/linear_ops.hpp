@@ -10,10 +10,6 @@
 
 namespace aperture::detail {
 
-/// The type that floating-point work on these pixels is done in.
-template <class... Pixels>
-using working_type = std::conditional_t<(std::same_as<channel_of<Pixels>, double> || ...), double, float>;
-
 template <class In, class Out>
 struct real_arithmetic {
   using weight = working_type<In, Out>;
@@ -106,7 +102,6 @@ struct separable_op<Pixel, Pixel, Width, Height, fixed_point_arithmetic<std::uin
 
   RowTable row_taps;
   ColumnTable column_taps;
-  fixed_point_arithmetic<std::uint8_t> unused;
 
   template <class At>
   [[nodiscard]] APERTURE_INLINE auto across(int part, const At& at) const {
@@ -200,7 +195,8 @@ auto bind_separable(Binder& context, std::span<const double> row_taps, std::span
   if constexpr (is_unrolled(Width, Height)) {
     separable_op<In, Out, Width, Height, Arithmetic, typename Binder::template fixed_table<weight, Width>,
                  typename Binder::template fixed_table<weight, Height>>
-        op{{}, {}, {}, finish};
+        op{};
+    if constexpr (requires { op.finish; }) op.finish = finish;
     context.template fill<weight>(op.row_taps, row_taps);
     context.template fill<weight>(op.column_taps, column_taps);
     return std::tuple{context.linked(op)};

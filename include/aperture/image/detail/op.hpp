@@ -14,13 +14,6 @@
 
 namespace aperture::detail {
 
-template <class... Pixels>
-constexpr void assert_pixel_types() {
-  static_assert(
-      (pixel_type<Pixels> && ...),
-      "a stencil's channels are uint8_t, uint16_t, int16_t, half, float or double; stage::as changes a stage's type");
-}
-
 enum class op_kind : unsigned char { pixel, fixed, any_size };
 
 template <op_kind Kind, class In, class Out, bool ByChannel>

@@ -39,7 +39,7 @@ struct gray_op : op_traits<op_kind::pixel, In, Out, false> {
 
 template <class In, class Out>
 struct convert_op : op_traits<op_kind::pixel, In, Out, true> {
-  static_assert(pixel_type<In> && pixel_type<Out>, "a channel is uint8_t, uint16_t, int16_t, half, float or double");
+  static_assert(assert_pixel_types<In, Out>());
 
   real_arithmetic<In, Out> finish;
 

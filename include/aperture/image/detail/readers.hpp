@@ -48,6 +48,11 @@ struct memory_reader {
   }
 };
 
+template <class Pixel, class Space>
+memory_reader<std::remove_const_t<Pixel>, Space> reader_of(const image_view<Pixel, Space>& image, index_t left = 0) {
+  return {image, image.is_aligned(16) && left * index_t{sizeof(Pixel)} % 16 == 0};
+}
+
 template <class TextureRef>
 struct texture_reader {
   static constexpr bool addressable = false;

@@ -31,6 +31,13 @@ class register_row {
   static constexpr int unit_bytes = sizeof(Unit);
   static constexpr int piece_bytes = widest_access(Count * sizeof(Unit));
 
+  APERTURE_INLINE static register_row of(const Unit (&units)[Count]) {
+    register_row row{};
+    APERTURE_UNROLL
+    for (int i = 0; i < Count; ++i) row.set(i, units[i]);
+    return row;
+  }
+
   /// `read(offset)` gives the piece that starts so many bytes after unit 0.
   template <class Read>
   APERTURE_INLINE void load(const Read& read) {

@@ -14,23 +14,23 @@ constexpr tile_shape default_shape(range_model model) {
   // clang-format off
   //                              block     run  resident     tile
   constexpr tile_shape gpu_float[]{
-      {recurrence,                {64, 4},  32,  2},       // 64 x 128
-      {polynomial,                {64, 4},  16,  3},       // 64 x 64
-      {series,                    {32, 8},  12,  2},       // 64 x 48
-      {exact,                     {16, 8},   8,  4},       // 32 x 32
-      {direct,                    {32, 8},   1,  4}};
+      {recurrence,                 64, 4,   32,  2},       // 64 x 128
+      {polynomial,                 64, 4,   16,  3},       // 64 x 64
+      {series,                     32, 8,   12,  2},       // 64 x 48
+      {exact,                      16, 8,    8,  4},       // 32 x 32
+      {direct,                     32, 8,    1,  4}};
   constexpr tile_shape gpu_double[]{
-      {recurrence,                {32, 4},  16,  3},       // 32 x 64
-      {polynomial,                {32, 4},   8,  4},       // 32 x 32
-      {series,                    {16, 8},   8,  3},       // 32 x 32
-      {exact,                     {16, 8},   8,  3},       // 32 x 32
-      {direct,                    {32, 8},   1,  4}};
+      {recurrence,                 32, 4,   16,  3},       // 32 x 64
+      {polynomial,                 32, 4,    8,  4},       // 32 x 32
+      {series,                     16, 8,    8,  3},       // 32 x 32
+      {exact,                      16, 8,    8,  3},       // 32 x 32
+      {direct,                     32, 8,    1,  4}};
   constexpr tile_shape cpu_any[]{
-      {recurrence,                {64, 4},  single ? 32 : 16,  1},
-      {polynomial,                {64, 4},  single ? 16 : 8,   1},
-      {series,                    {32, 8},  16,  1},
-      {exact,                     {16, 8},   8,  1},
-      {direct,                    {32, 8},   1,  1}};
+      {recurrence,                 64, 4,   single ? 32 : 16,  1},
+      {polynomial,                 64, 4,   single ? 16 : 8,   1},
+      {series,                     32, 8,   16,  1},
+      {exact,                      16, 8,    8,  1},
+      {direct,                     32, 8,    1,  1}};
   // clang-format on
   const auto row = static_cast<int>(model);
   if (!on_gpu) return cpu_any[row];
@@ -42,7 +42,9 @@ template <real T, class Space, class Tuning>
 constexpr tile_shape tuned_shape(range_model model) {
   const tile_shape standard = default_shape<T, Space>(model);
   tile_shape shape = standard;
-  shape.block = Tuning::template value_or<block_shape>(standard.block);
+  const auto block = Tuning::template value_or<block_shape>(block_shape{standard.block_x, standard.block_y});
+  shape.block_x = block.x;
+  shape.block_y = block.y;
   if (model != range_model::direct) shape.run = Tuning::template value_or<pixels_per_thread_kind>(standard.run);
   // Unless told, keep as many threads on a multiprocessor as the default has, or fewer if their runs are longer.
   const int threads = standard.threads() * standard.resident_blocks * standard.run / larger(shape.run, standard.run);

@@ -123,7 +123,7 @@ class projection_engine {
     if (model != range_model::direct) return {size(), shape_of(model).tile()};
     // With no tiled program to follow, a tile is one block's pixels. A thin image gets thin tiles.
     const tile_shape shape = shape_of(model);
-    const index_t width = std::min(size().width, std::max<index_t>(shape.block.x, shape.threads() / size().height));
+    const index_t width = std::min(size().width, std::max<index_t>(shape.block_x, shape.threads() / size().height));
     return {size(), {width, shape.threads() / width}};
   }
 

@@ -27,21 +27,22 @@ APERTURE_HOST_DEVICE constexpr bool follows_lines(range_model model) {
 
 struct tile_shape {
   range_model model;
-  block_shape block;
+  int block_x;
+  int block_y;
   int run;  // pixels for each thread
   int resident_blocks;
 
-  [[nodiscard]] APERTURE_HOST_DEVICE constexpr int threads() const { return block.x * block.y; }
+  [[nodiscard]] APERTURE_HOST_DEVICE constexpr int threads() const { return block_x * block_y; }
   [[nodiscard]] APERTURE_HOST_DEVICE constexpr int run_columns() const { return follows_lines(model) ? 1 : 2; }
   [[nodiscard]] APERTURE_HOST_DEVICE constexpr int run_rows() const { return run / run_columns(); }
   [[nodiscard]] APERTURE_HOST_DEVICE constexpr extent tile() const {
-    return {index_t{block.x} * run_columns(), index_t{block.y} * run_rows()};
+    return {index_t{block_x} * run_columns(), index_t{block_y} * run_rows()};
   }
 
   /// Where, within the tile, pixel `member` of a thread's run is.
   [[nodiscard]] APERTURE_INLINE constexpr pixel_index place(int thread, int member) const {
     const int patch = thread / 8;
-    const int patches_across = block.x / 4;
+    const int patches_across = block_x / 4;
     return {patch % patches_across * 4 * run_columns() + thread % 4 + 4 * (member % run_columns()),
             patch / patches_across * 2 * run_rows() + thread / 4 % 2 + 2 * (member / run_columns())};
   }

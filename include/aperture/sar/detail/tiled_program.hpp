@@ -56,7 +56,7 @@ struct tiled_program {
   using T = typename Job::value_type;
   static constexpr int threads = Shape.threads();
   static constexpr int resident_blocks = Shape.resident_blocks;
-  static_assert(Shape.block.x % 4 == 0 && Shape.block.y % 2 == 0, "backprojection's block is a multiple of 4 x 2");
+  static_assert(Shape.block_x % 4 == 0 && Shape.block_y % 2 == 0, "backprojection's block is a multiple of 4 x 2");
   static_assert(Shape.run % 2 == 0 && Shape.run <= 32, "backprojection's pixels per thread are even, and at most 32");
 
   const tile_bounds* measured_tiles;  // null on a plane

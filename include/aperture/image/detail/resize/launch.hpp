@@ -1,0 +1,159 @@
+// The host side of a resize: which kernel, and tiles that fit its shared memory.
+#pragma once
+
+#include <functional>
+
+#include "aperture/image/detail/interpolation_tunings.hpp"
+#include "aperture/image/detail/resize/many_tap_program.hpp"
+#include "aperture/image/detail/resize/pass_program.hpp"
+#include "aperture/image/detail/resize/two_tap_program.hpp"
+
+namespace aperture::detail {
+
+/// Up to this many taps on an axis, a tile fits and a sum in `float` stays within half a level of 16 bits.
+inline constexpr int most_tiled_taps = 128;
+
+/// What the planners need, with no types, so that they are compiled once.
+struct resize_facts {
+  tile_style style;
+  resize_axis across;
+  resize_axis down;
+  int channels;
+  index_t frames;
+  block_resources resources;
+  std::function<index_t(int columns, int rows)> tap_bytes;
+
+  /// Whether tiles of this size leave some of a GPU idle.
+  [[nodiscard]] bool too_few_tiles(int width, int height) const {
+    const extent size{index_t{across.to} * channels, down.to};
+    return style.gpu && tile_grid::count_of(size, frames, width, height) < resources.resident_blocks;
+  }
+};
+
+/// At least the input pixels that `pixels` of the output need, if each has `taps`.
+inline index_t span_of(const resize_axis& axis, int pixels, int taps) {
+  return std::min<index_t>(static_cast<index_t>((pixels - 1) * axis.scale) + taps + 2, axis.from);
+}
+
+/// A tile gets shorter until it fits, and then narrower. One channel of one row always fits.
+APERTURE_OUT_OF_LINE two_tap_plan plan_two_taps(const resize_facts& job, bool staged, index_t in_bytes, int out_bytes,
+                                                bool aligned_output) {
+  const tile_style& style = job.style;
+  const int row_channels = job.across.to * job.channels;
+  const int taps = job.down.filter == interpolation::nearest ? 1 : 2;
+  two_tap_plan plan{std::min(style.block_x * style.columns, row_channels),
+                    std::min(style.block_y * std::max(style.pixels / style.columns, 1), job.down.to),
+                    job.down.scale > taps ? taps : 0};
+  while (plan.height > 4 * style.block_y && job.too_few_tiles(plan.width, plan.height)) plan.height /= 2;
+
+  while (true) {
+    const int pixels = (plan.width + job.channels - 2) / job.channels + 1;
+    const index_t row_bytes = (span_of(job.across, pixels, 2) + 1) * job.channels * in_bytes;
+    const index_t slots = plan.slots_per_row == 0 ? span_of(job.down, plan.height, 2) : index_t{taps} * plan.height;
+    const bool direct = aligned_output && row_channels % style.columns == 0 && plan.width % style.columns == 0;
+    plan.input_start = static_cast<int>(job.tap_bytes(pixels, plan.height));
+    plan.input_pitch = staged ? staged_pitch(static_cast<int>(std::min<index_t>(row_bytes, 1 << 20))) : 0;
+    plan.output_pitch = direct || !style.gpu ? 0 : round_up(round_up(plan.width, style.columns) * out_bytes, 16) + 16;
+    const index_t output_start = plan.input_start + slots * plan.input_pitch;
+    const index_t bytes = output_start + index_t{plan.height} * plan.output_pitch;
+    if (bytes <= job.resources.shared_bytes || (plan.width == 1 && plan.height == 1)) {
+      plan.output_start = static_cast<int>(output_start);
+      plan.shared_bytes = static_cast<int>(bytes);
+      return plan;
+    }
+    if (plan.height > style.block_y) {
+      plan.height = round_up(plan.height, style.block_y) - style.block_y;
+    } else if (plan.width > 1) {
+      plan.width = plan.width > style.columns ? round_up(plan.width / 2, style.columns) : plan.width / 2;
+    } else {
+      plan.height /= 2;
+    }
+  }
+}
+
+/// A tile is as wide as its band of sums allows, and has enough bands to repay working out its columns' taps.
+APERTURE_OUT_OF_LINE many_tap_plan plan_many_taps(const resize_facts& job, int taps, int sum_bytes) {
+  const tile_style& style = job.style;
+  const int alignment = style.gpu ? std::max(style.columns, 4) : 1;
+  const int band_width = style.pixels / style.columns * style.columns * style.threads() / band_rows;
+  const double spare = static_cast<double>(band_width - alignment) / job.channels - taps - 2;
+  const int widest = std::max(band_width / 2 / job.channels, 1);
+  int pixels = static_cast<int>(std::clamp<double>(1 + spare / job.across.scale, 1, widest));
+  int bands = 8;
+  while (true) {
+    pixels = divide_up(job.across.to, divide_up(job.across.to, pixels));  // All tiles alike.
+    many_tap_plan plan{pixels * job.channels, bands * band_rows};
+    plan.band_start = static_cast<int>(job.tap_bytes(pixels, std::min(plan.height, job.down.to)));
+    plan.band_width =
+        round_up(static_cast<int>(span_of(job.across, pixels, taps)) * job.channels + alignment - 1, alignment);
+    plan.shared_bytes = plan.band_start + band_rows * plan.band_width * sum_bytes;
+    const bool fits = plan.shared_bytes <= job.resources.shared_bytes;
+    if (bands > 1 &&
+        (job.too_few_tiles(plan.width, 2 * plan.height) || (!fits && job.tap_bytes(0, plan.height) > 4096))) {
+      bands /= 2;
+    } else if (!fits && pixels > 1) {
+      pixels = pixels * 3 / 4;
+    } else {
+      return plan;
+    }
+  }
+}
+
+template <tile_style Style, executor Executor, class Job, class Taps>
+resize_facts facts_of(const Executor& where, const Job& job, const Taps& taps) {
+  block_resources resources = backend<memory_space_of<Executor>>::resources(where, Style.resident_blocks);
+  return {Style, job.across, job.down, job.channels, job.output.frames(), resources, [&taps](int columns, int rows) {
+            return taps.shared_bytes(columns, rows);
+          }};
+}
+
+/// The CPU's few, large tiles share one table.
+template <class Executor>
+inline constexpr tap_memory resize_tap_memory =
+    tap_memory_of<Executor> != tap_memory::automatic ? tap_memory_of<Executor>
+    : runs_gpu_tiles<Executor>                       ? tap_memory::computed
+                                                     : tap_memory::global;
+
+template <executor Executor, class Job>
+void resize_with_two_taps(const Executor& where, const Job& job) {
+  using in = typename Job::in;
+  using out = typename Job::out;
+  using rule = pair_rule<linear_arithmetic<in, out>>;
+  constexpr tile_style style = two_tap_style<Executor, in, out>();
+  constexpr bool staged = style.gpu && Job::addressable && pixel_memory_of<Executor> == pixel_memory::shared;
+  const resize_rules<rule> rules{{job.across}, {job.down}};
+  with_taps<resize_tap_memory<Executor>>(where, rules, job.size(), [&]<class Taps>(const Taps& taps) {
+    const two_tap_plan plan = plan_two_taps(facts_of<style>(where, job, taps), staged, sizeof(in), sizeof(out),
+                                            job.output.is_aligned(widest_access(style.columns * sizeof(out))));
+    const tile_grid grid(job.output.size(), job.output.frames(), plan.width, plan.height);
+    run_tiles(where, grid.count(), plan.shared_bytes, 4 * job.output_channels(),
+              two_tap_program<style, staged, Job, Taps>{job, plan, grid, taps});
+  });
+}
+
+template <executor Executor, class Job>
+void resize_with_many_taps(const Executor& where, const Job& job) {
+  using in = typename Job::in;
+  using sum = working_type<in, typename Job::out>;
+  constexpr tile_style style = many_tap_style<Executor, in, sum>();
+  const resize_rules<window_rule<sum>> rules{window_rule<sum>(job.across), window_rule<sum>(job.down)};
+  if (std::max(rules.across.most_taps(), rules.down.most_taps()) > most_tiled_taps) return resize_in_passes(where, job);
+
+  bool aligned = false;
+  if constexpr (Job::addressable) aligned = job.input.is_aligned(widest_access(style.columns * sizeof(in)));
+  with_taps<resize_tap_memory<Executor>>(where, rules, job.size(), [&]<class Taps>(const Taps& taps) {
+    const many_tap_plan plan = plan_many_taps(facts_of<style>(where, job, taps), rules.across.most_taps(), sizeof(sum));
+    const tile_grid grid(job.output.size(), job.output.frames(), plan.width, plan.height);
+    const double taps_each = rules.across.most_taps() + job.across.scale * rules.down.most_taps();
+    run_tiles(where, grid.count(), plan.shared_bytes, taps_each * job.output_channels(),
+              many_tap_program<style, Job, Taps>{job, plan, grid, aligned, taps});
+  });
+}
+
+template <executor Executor, class Job>
+void launch_resize(const Executor& where, const Job& job) {
+  if (job.across.filter <= interpolation::linear && !job.across.antialias) return resize_with_two_taps(where, job);
+  resize_with_many_taps(where, job);
+}
+
+}  // namespace aperture::detail

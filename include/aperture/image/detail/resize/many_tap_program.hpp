@@ -1,0 +1,160 @@
+// Cubic, Lanczos, area and antialiased resizing.
+//
+// A tile is done in bands of eight rows. Each goes down the columns first, where neighbouring channels share their
+// weights and arrive in wide loads; a large reduction does nearly all of its work there. Those sums wait in shared
+// memory. Then a thread goes along them for one output column, and uses each weight for all eight rows.
+#pragma once
+
+#include "aperture/image/detail/resize/job.hpp"
+
+namespace aperture::detail {
+
+inline constexpr int band_rows = 8;
+
+/// A tile's size in channels and rows, and the band of sums that follows its taps in shared memory.
+struct many_tap_plan {
+  int width;
+  int height;
+  int band_start = 0;
+  int band_width = 0;
+  int shared_bytes = 0;
+};
+
+template <tile_style Style, class Job, class Taps>
+struct many_tap_program {
+  static constexpr int threads = Style.threads();
+  static constexpr int resident_blocks = Style.resident_blocks;
+
+  Job job;
+  many_tap_plan plan;
+  tile_grid grid;
+  bool aligned;  // whether a group of the input is one load
+  Taps taps;
+
+  template <int VectorBytes>
+  APERTURE_INLINE void run(block_id id, std::byte* shared) const {
+    thread_block<char, threads, VectorBytes == 0> block;
+    const output_tile place = grid[id];
+    const tile_pixels pixels = job.pixels_of(place);
+    const auto tables = taps.template of_tile<threads>(block, pixels, shared);
+    const window& last = tables.columns[pixels.width - 1];
+    const int left = tables.columns[0].first * job.channels & -(Style.gpu ? group : 1);
+    const tile_state tile{place, tables, left, (last.first + last.count) * job.channels - left,
+                          reinterpret_cast<sum*>(shared + plan.band_start)};
+
+    APERTURE_UNROLL_BY(1)
+    for (int top = 0; top < place.height; top += band_rows) {
+      const int rows = smaller(band_rows + 0, place.height - top);
+      block.each_thread([&](char& /*state*/, int thread) APERTURE_INLINE_LAMBDA {
+        share_out<threads>(divide_up(tile.span, group), rows, thread, [&](int column, int row) APERTURE_INLINE_LAMBDA {
+          sum_down(tile, tables.rows[top + row], column * group, row);
+        });
+      });
+      block.barrier();
+      block.each_thread([&](char& /*state*/, int thread) APERTURE_INLINE_LAMBDA {
+        APERTURE_UNROLL_BY(1)
+        for (int x = thread; x < place.width; x += threads) sum_across(tile, x, top, rows);
+      });
+      block.barrier();
+    }
+  }
+
+ private:
+  using in = typename Job::in;
+  using out = typename Job::out;
+  using sum = working_type<in, out>;
+  using window = tap_window<sum>;
+  /// The channels that a thread sums down at once.
+  static constexpr int group = Style.columns;
+
+  struct tile_state {
+    output_tile place;
+    tile_taps<window> taps;
+    int left;  // the channels of the input that it needs
+    int span;
+    sum* band;
+  };
+
+  /// A warp wants neighbouring columns side by side. A CPU's vector holds the eight rows of one column.
+  [[nodiscard]] APERTURE_INLINE sum& band_at(const tile_state& tile, int x, int row) const {
+    return tile.band[Style.gpu ? row * plan.band_width + x : x * band_rows + row];
+  }
+
+  APERTURE_INLINE void sum_down(const tile_state& tile, const window& down, int x, int row) const {
+    const int count = Style.gpu ? group : smaller(group + 0, tile.span - x);
+    sum sums[group];
+    APERTURE_UNROLL
+    for (int j = 0; j < count; ++j) sums[j] = 0;
+
+    // A thread starts several loads before it uses the first.
+    APERTURE_UNROLL_BY(1)
+    for (int k = 0; k < down.count; k += Style.batch) {
+      decltype(load(tile, 0, 0)) loaded[Style.batch];
+      APERTURE_UNROLL
+      for (int i = 0; i < Style.batch; ++i)
+        loaded[i] = load(tile, tile.left + x, down.first + smaller(k + i, down.count - 1));
+      APERTURE_UNROLL
+      for (int i = 0; i < Style.batch; ++i) {
+        const sum weight = k + i < down.count ? down.weights()[k + i] : 0;
+        if (weight == 0) continue;
+        APERTURE_UNROLL
+        for (int j = 0; j < count; ++j) sums[j] = fused_multiply_add(weight, to_real<sum>(loaded[i][j]), sums[j]);
+      }
+    }
+
+    if constexpr (Style.gpu) {
+      register_row<sum, group>::of(sums).store_to(&band_at(tile, x, row));
+    } else {
+      for (int j = 0; j < count; ++j) band_at(tile, x + j, row) = sums[j];
+    }
+  }
+
+  /// A group of an input row. On a GPU, its channels beyond the row's end repeat the last.
+  [[nodiscard]] APERTURE_INLINE auto load(const tile_state& tile, int x, int y) const {
+    const auto row = job.input.row(y, tile.place.frame);
+    if constexpr (!Style.gpu) {
+      return row + x;
+    } else {
+      if constexpr (Job::addressable && unaligned_row<in, group>::possible) {
+        const int margin = aligned ? 0 : unaligned_row<in, group>::overreach;
+        if (x >= margin && x + group + margin <= job.input_width()) {
+          unaligned_row<in, group> words;
+          words.load(row + x, aligned);
+          return words.units();
+        }
+      }
+      in values[group];
+      APERTURE_UNROLL
+      for (int j = 0; j < group; ++j) values[j] = row[smaller(x + j, job.input_width() - 1)];
+      return register_row<in, group>::of(values);
+    }
+  }
+
+  /// Rows beyond `rows` are stale, and are summed but not stored.
+  APERTURE_INLINE void sum_across(const tile_state& tile, int x, int top, int rows) const {
+    const int pixel = job.pixel_of(x);
+    const window& across = tile.taps.columns[pixel];
+    int at = (across.first - pixel) * job.channels + x - tile.left;
+    sum sums[band_rows]{};
+    APERTURE_UNROLL_BY(2)
+    for (int k = 0; k < across.count; ++k, at += job.channels) {
+      const sum weight = across.weights()[k];
+      if (!std::integral<in> && weight == 0) continue;
+      APERTURE_UNROLL
+      for (int row = 0; row < band_rows; ++row)
+        sums[row] = fused_multiply_add(weight, band_at(tile, at, row), sums[row]);
+    }
+
+    out results[band_rows];
+    APERTURE_UNROLL
+    for (int row = 0; row < band_rows; ++row) results[row] = saturate_cast<out>(sums[row]);
+    const byte_rows<index_t> output = tile.place.rows_in(job.output);
+    strided<out, index_t> target{output.at<out>(x, top), output.pitch};
+    APERTURE_UNROLL
+    for (int row = 0; row < band_rows; ++row) {
+      if (row < rows) *target.next() = results[row];
+    }
+  }
+};
+
+}  // namespace aperture::detail

@@ -1,0 +1,148 @@
+// Where a resize keeps its records of taps: worked out by each block, or in a table in global or constant memory.
+#pragma once
+
+#include "aperture/core/detail/scratch.hpp"
+#include "aperture/image/detail/tile_grid.hpp"
+#include "aperture/image/detail/tile_style.hpp"
+
+namespace aperture::detail {
+
+template <class Record, class Offset = int>
+struct tap_table {
+  const std::byte* records;
+  Offset record_bytes;
+
+  APERTURE_INLINE const Record& operator[](int which) const {
+    return *reinterpret_cast<const Record*>(records + which * record_bytes);
+  }
+};
+
+/// A tile, in whole output pixels.
+struct tile_pixels {
+  int x;
+  int y;
+  int width;
+  int height;
+};
+
+/// The records of a tile's columns and rows, numbered from its corner.
+template <class Record>
+struct tile_taps {
+  tap_table<Record> columns;
+  tap_table<Record> rows;
+};
+
+/// The rules of both axes. The records of a rectangle are those of its columns, and then those of its rows.
+template <class Rule>
+struct resize_rules {
+  using record = typename Rule::record;
+
+  Rule across;
+  Rule down;
+
+  [[nodiscard]] APERTURE_INLINE index_t bytes_for(int columns, int rows) const {
+    return columns * index_t{across.record_bytes()} + rows * index_t{down.record_bytes()};
+  }
+
+  APERTURE_INLINE void write(const tile_pixels& part, int which, std::byte* records) const {
+    const int column = smaller(which, part.width);
+    auto& taps = *reinterpret_cast<record*>(records + bytes_for(column, which - column));
+    const bool is_column = which < part.width;
+    (is_column ? across : down).write(is_column ? part.x + which : part.y + which - part.width, taps);
+  }
+
+  /// The tables for `tile`, out of the records of `part`.
+  [[nodiscard]] APERTURE_INLINE tile_taps<record> find(const tile_pixels& tile, const tile_pixels& part,
+                                                       const std::byte* records) const {
+    return {{records + bytes_for(tile.x - part.x, 0), static_cast<int>(across.record_bytes())},
+            {records + bytes_for(part.width, tile.y - part.y), static_cast<int>(down.record_bytes())}};
+  }
+};
+
+/// Each block writes its own tile's records to shared memory. That needs no scratch and no second launch.
+template <class Rule>
+struct computed_taps {
+  resize_rules<Rule> rules;
+
+  [[nodiscard]] index_t shared_bytes(int columns, int rows) const {
+    return round_up(rules.bytes_for(columns, rows), 16);
+  }
+
+  template <int Threads, class Block>
+  APERTURE_INLINE auto of_tile(Block& block, const tile_pixels& tile, std::byte* shared) const {
+    block.each_thread([&](char& /*state*/, int thread) APERTURE_INLINE_LAMBDA {
+      APERTURE_UNROLL_BY(1)
+      for (int which = thread; which < tile.width + tile.height; which += Threads) rules.write(tile, which, shared);
+    });
+    block.barrier();
+    return rules.find(tile, tile, shared);
+  }
+};
+
+/// As much of a kernel's argument as the rest of a program leaves.
+struct constant_records {
+  alignas(16) std::byte bytes[31 * 1024];
+};
+
+/// One table for the whole output. `Records` is a pointer or `constant_records`.
+template <class Rule, class Records>
+struct stored_taps {
+  resize_rules<Rule> rules;
+  tile_pixels whole;
+  Records records;
+
+  [[nodiscard]] static index_t shared_bytes(int /*columns*/, int /*rows*/) { return 0; }
+
+  template <int Threads, class Block>
+  APERTURE_INLINE auto of_tile(Block& /*block*/, const tile_pixels& tile, std::byte* /*shared*/) const {
+    if constexpr (std::is_pointer_v<Records>) {
+      return rules.find(tile, whole, records);
+    } else {
+      return rules.find(tile, whole, records.bytes);
+    }
+  }
+};
+
+template <class Rule>
+struct table_program {
+  static constexpr int threads = 64;
+  static constexpr int resident_blocks = 1;
+
+  resize_rules<Rule> rules;
+  tile_pixels whole;
+  std::byte* records;
+
+  template <int VectorBytes>
+  APERTURE_INLINE void run(block_id id, std::byte* /*shared*/) const {
+    thread_block<char, threads, VectorBytes == 0>{}.each_thread(
+        [&](char& /*state*/, int thread) APERTURE_INLINE_LAMBDA {
+          const index_t which = id.x * threads + thread;
+          if (which < index_t{whole.width} + whole.height) rules.write(whole, static_cast<int>(which), records);
+        });
+  }
+};
+
+/// Calls `use(taps)` with the taps for an output of `size`. Too many for constant memory go to global memory.
+template <tap_memory Memory, executor Executor, class Rule, class Use>
+void with_taps(const Executor& where, const resize_rules<Rule>& rules, extent size, const Use& use) {
+  if constexpr (Memory == tap_memory::computed) {
+    use(computed_taps<Rule>{rules});
+  } else {
+    const tile_pixels whole{0, 0, static_cast<int>(size.width), static_cast<int>(size.height)};
+    const index_t bytes = rules.bytes_for(whole.width, whole.height);
+    if constexpr (Memory == tap_memory::constant) {
+      if (bytes <= index_t{sizeof(constant_records)}) {
+        stored_taps<Rule, constant_records> taps{rules, whole, {}};
+        for (int which = 0; which < whole.width + whole.height; ++which) rules.write(whole, which, taps.records.bytes);
+        return use(taps);
+      }
+    }
+    scratch_pool<memory_space_of<Executor>> scratch(where, scratch_life::call);
+    const auto records = scratch.template take<std::byte>(bytes);
+    run_tiles(where, divide_up(size.width + size.height, table_program<Rule>::threads), 0,
+              2. * static_cast<double>(bytes), table_program<Rule>{rules, whole, records.get()});
+    use(stored_taps<Rule, const std::byte*>{rules, whole, records.get()});
+  }
+}
+
+}  // namespace aperture::detail

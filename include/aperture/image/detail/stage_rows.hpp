@@ -1,0 +1,61 @@
+// Copies rows to shared memory for code that then reads them a channel at a time. Such code can start anywhere, so each
+// row keeps its address modulo 16, and even a misaligned one travels in aligned pieces of 16 bytes.
+#pragma once
+
+#include "aperture/image/detail/box.hpp"
+
+namespace aperture::detail {
+
+APERTURE_INLINE int misalignment(const void* address) {
+  return static_cast<int>(reinterpret_cast<std::uintptr_t>(address) % 16);
+}
+
+/// The room that `bytes` need, with the rest of the pieces at both ends. An odd count of pieces spreads a column over
+/// the banks.
+APERTURE_HOST_DEVICE constexpr int staged_pitch(int bytes) { return round_up(bytes + 30, 16) | 16; }
+
+/// The part of each row that is wanted, and how much more of the row lies on either side, in bytes.
+struct row_part {
+  int count;
+  int before;
+  int after;
+
+  APERTURE_INLINE static row_part of(index_t first, int count, index_t row_bytes) {
+    return {count, static_cast<int>(smaller(first, index_t{16})),
+            static_cast<int>(smaller(row_bytes - first - count, index_t{16}))};
+  }
+};
+
+/// The first wanted byte of a row, or null to skip it; and its place, which has the same misalignment.
+struct row_move {
+  const std::byte* from;
+  std::byte* to;
+};
+
+/// Copies the row `move_of(i)` for each i in [0, rows). No byte outside a row is read.
+template <int Threads, class MoveOf>
+APERTURE_INLINE void stage_rows(const row_part& part, int rows, int thread, const MoveOf& move_of) {
+  share_columns<Threads>(divide_up(part.count + 15, 16), thread,
+                         [&](int piece, int row, int stride) APERTURE_INLINE_LAMBDA {
+                           APERTURE_UNROLL_BY(1)
+                           for (; row < rows; row += stride) {
+                             const row_move move = move_of(row);
+                             const int first = 16 * piece - misalignment(move.from);
+                             if (move.from == nullptr || first >= part.count) continue;
+                             if (first >= -part.before && first + 16 <= part.count + part.after) {
+                               start_copy(move.to + first, move.from + first);
+                               continue;
+                             }
+                             // The piece juts out of the row. Its bytes beyond either end repeat the one at that end.
+                             std::byte bytes[16];
+                             APERTURE_UNROLL
+                             for (int i = 0; i < 16; ++i)
+                               bytes[i] = move.from[smaller(larger(first + i, 0), part.count - 1)];
+                             APERTURE_UNROLL
+                             for (int i = 0; i < 16; ++i) move.to[first + i] = bytes[i];
+                           }
+                         });
+  finish_copies();
+}
+
+}  // namespace aperture::detail

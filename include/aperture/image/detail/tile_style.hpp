@@ -1,0 +1,54 @@
+// A tuning, as the image module's tile code sees it.
+#pragma once
+
+#include <algorithm>
+
+#include "aperture/core/view.hpp"
+#include "aperture/image/tuning.hpp"
+
+namespace aperture::detail {
+
+struct rehearsal_kind;
+/// Lets a test run the GPU's tile code on the CPU, where a sanitizer can watch it.
+struct rehearse_gpu : policy<rehearsal_kind, true> {};
+
+template <class Executor>
+inline constexpr bool runs_gpu_tiles =
+    std::same_as<typename Executor::memory_space, device_memory> || Executor::tuning_type::template has<rehearsal_kind>;
+
+template <class Executor, pixel_memory Usual = pixel_memory::shared>
+inline constexpr pixel_memory pixel_memory_of = Executor::tuning_type::template value_or<pixel_memory>(Usual);
+
+template <class Executor>
+inline constexpr tap_memory tap_memory_of = Executor::tuning_type::template value_or<tap_memory>(tap_memory::automatic);
+
+/// A tuning as one value. In a chain, a 0 leaves the choice to `patch_of`. It nests no struct: with one, GCC 12 can
+/// mangle a kernel's name in two ways, and its launch fails.
+struct tile_style {
+  bool gpu;
+  int block_x;
+  int block_y;
+  int resident_blocks;
+  int columns;
+  int pixels;
+  int batch;  // the loads that a pixel op has in flight
+
+  [[nodiscard]] APERTURE_HOST_DEVICE constexpr int threads() const { return block_x * block_y; }
+};
+
+/// `usual`, with whatever the executor's tuning says. Another block keeps as many threads resident.
+template <class Executor>
+constexpr tile_style tuned_style(const tile_style& usual) {
+  using tuned = typename Executor::tuning_type;
+  const auto block = tuned::template value_or<block_shape>(block_shape{usual.block_x, usual.block_y});
+  const int resident = std::clamp(usual.threads() * usual.resident_blocks / (block.x * block.y), 1, 16);
+  return {true,
+          block.x,
+          block.y,
+          tuned::template value_or<resident_blocks_kind>(resident),
+          tuned::template value_or<columns_per_thread_kind>(usual.columns),
+          tuned::template value_or<pixels_per_thread_kind>(usual.pixels),
+          usual.batch};
+}
+
+}  // namespace aperture::detail

@@ -1,0 +1,113 @@
+// The host side of a warp or a remap.
+#pragma once
+
+#include "aperture/image/detail/arguments.hpp"
+#include "aperture/image/detail/coordinate_maps.hpp"
+#include "aperture/image/detail/interpolation_tunings.hpp"
+#include "aperture/image/detail/warp_program.hpp"
+
+namespace aperture::detail {
+
+template <class Executor>
+inline constexpr bool filters_in_hardware = Executor::tuning_type::template has<hardware_filtering_kind>;
+
+template <class Executor, class In, class Out>
+constexpr void assert_resamplable() {
+  using in = typename view_of<const In>::value_type;
+  using out = typename view_of<Out>::value_type;
+  assert_memory<Executor, In, Out>();
+  assert_pixel_types<in, out>();
+  static_assert(channel_count<in> == channel_count<out>, "the output must have as many channels as the input");
+  static_assert(
+      !filters_in_hardware<Executor> || pixel_memory_of<Executor, pixel_memory::texture> == pixel_memory::texture,
+      "tune::hardware_filtering reads a texture");
+}
+
+/// Returns whether there is anything to do.
+template <class In, class Out, class Space>
+bool check_resampling(std::string_view name, const image_view<In, Space>& input, const image_view<Out, Space>& output) {
+  require(output.frames() == input.frames(), name, ": the output has ", output.frames(), " frames, but must have ",
+          input.frames());
+  require(output.empty() || !input.empty(), name, ": the input is ", input.size(), ", which has no pixels to make ",
+          output.size(), " from");
+  return !output.empty();
+}
+
+template <interpolation Filter, warp_source Source, executor Executor, class Image, class Map, class Out, class Space>
+void launch_warp(const Executor& where, const Image& image, const Map& map, const image_view<Out, Space>& output) {
+  using in = typename Image::pixel_type;
+  constexpr tile_style style = warp_style<Executor, in, Out>();
+  constexpr int taps = footprint<Filter>::taps;
+  constexpr int width = style.block_x * style.columns;
+  constexpr int height = style.block_y * std::max(style.pixels / style.columns, 1);
+  warp_plan plan{};
+  if constexpr (style.gpu) {
+    plan.results_pitch = staged_pitch(width * sizeof(Out));
+    plan.box_start = warp_plan::results_start + height * plan.results_pitch;
+  }
+  if constexpr (Source == warp_source::staged) {
+    // Room for the tile turned by any angle, and shrunk by a third or so.
+    constexpr int side = width + height + taps;
+    const index_t room = backend<Space>::resources(where, style.resident_blocks).shared_bytes - plan.box_start;
+    plan.box_bytes = static_cast<int>(std::clamp<index_t>(room, 0, index_t{side} * staged_pitch(side * sizeof(in))));
+  }
+  const tile_grid grid(output.size(), output.frames(), width, height);
+  const double effort =
+      static_cast<double>(output.size().area() * output.frames()) * (20 + 4 * taps * taps * channel_count<in>);
+  run_tiles(where, grid.count(), plan.box_start + plan.box_bytes, effort,
+            warp_program<style, Filter, Source, Image, Map, Out, Space>{image, map, output, grid, plan});
+}
+
+/// Calls `use(source, image)` with the input as the tuning says to read it. `Usual` is for a tuning that does not.
+template <pixel_memory Usual, executor Executor, class In, class Out, class Space, class Use>
+void with_bordered_image(std::string_view name, const Executor& where, const In& input,
+                         const image_view<Out, Space>& output, border_mode border, const channel_values& border_value,
+                         const Use& use) {
+  using in = typename view_of<const In>::value_type;
+  const image_view<const in, Space> source = as_view(input);
+  const auto read = [&]<warp_source Source, class Reader>(const Reader& reader) {
+    use(std::integral_constant<warp_source, Source>{},
+        bordered_image<in, Reader>{reader, source.size(), border, pixel_of<in>(border_value)});
+  };
+  if constexpr (filters_in_hardware<Executor>) {
+    const auto reader = texture_reader_of(name, input, output);
+    static_assert(decltype(reader.texture)::can_filter, "the texture unit cannot filter three channels or double");
+    read.template operator()<warp_source::filtered>(reader);
+  } else if constexpr (pixel_memory_of<Executor, Usual> == pixel_memory::texture) {
+    read.template operator()<warp_source::image>(texture_reader_of(name, input, output));
+  } else {
+    constexpr bool staged = runs_gpu_tiles<Executor> && pixel_memory_of<Executor, Usual> == pixel_memory::shared;
+    const safe_input<in, Executor> safe(where, source, output, false);
+    read.template operator()<staged ? warp_source::staged : warp_source::image>(reader_of(safe.view()));
+  }
+}
+
+/// Only the kernels of `Filters` are compiled.
+template <pixel_memory Usual, interpolation... Filters, executor Executor, class In, class Out, class Space, class Map,
+          class Options>
+void run_warp(std::string_view name, const Executor& where, const In& input, const image_view<Out, Space>& output,
+              const Map& map, const Options& options) {
+  require_border(name, options.border);
+  require(((options.filter == Filters) || ...), name, ": filter is ", static_cast<int>(options.filter),
+          filters_in_hardware<Executor> ? ", but the texture unit filters only linearly"
+                                        : ", but must be nearest, linear, cubic or lanczos");
+  if (!check_resampling(name, as_view(input), output)) return;
+  with_bordered_image<Usual>(
+      name, where, input, output, options.border, options.border_value, [&]<class Source>(Source, const auto& image) {
+        ((options.filter == Filters ? launch_warp<Filters, Source::value>(where, image, map, output) : void()), ...);
+      });
+}
+
+/// With every filter that the tuning allows.
+template <pixel_memory Usual, executor Executor, class In, class Out, class Space, class Map, class Options>
+void run_any_warp(std::string_view name, const Executor& where, const In& input, const image_view<Out, Space>& output,
+                  const Map& map, const Options& options) {
+  using enum interpolation;
+  if constexpr (filters_in_hardware<Executor>) {
+    run_warp<Usual, linear>(name, where, input, output, map, options);
+  } else {
+    run_warp<Usual, nearest, linear, cubic, lanczos>(name, where, input, output, map, options);
+  }
+}
+
+}  // namespace aperture::detail

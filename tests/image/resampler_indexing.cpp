@@ -1,0 +1,28 @@
+// As tile_indexing.cpp, for resizes and warps.
+#include "tests/image/rehearsal.hpp"
+#include "tests/image/resamplers_on.hpp"
+#include "tests/image/resampling_trials.hpp"
+
+namespace testing {
+namespace {
+
+TEST_CASE("resampling tiles stay within their memory") {
+  using enum ap::interpolation;
+  resampler_rig rig;
+  resampler_builder gpu(rehearsal<>{}, rig, "rehearsed");
+  gpu.resize<u8>();
+  gpu.resize<ap::rgb8>();
+  gpu.resize<ap::pixel<float, 2>>();
+  gpu.warp_with<linear, ap::rgb8>();
+  gpu.warp_with<cubic, u16, float>();
+  resampler_builder(rehearsal<ap::tune::shared_pixels>{}, rig, "shared").remap_with<nearest, float, u8>();
+  resampler_builder cpu(ap::cpu{}, rig);
+  cpu.resize<u8>();
+  cpu.resize<ap::rgb8>();
+  cpu.warp_with<linear, ap::rgb8>();
+  check_random_resampling(rig, 60);
+  check_resampling_edge_sizes(rig);
+}
+
+}  // namespace
+}  // namespace testing
