@@ -15,7 +15,8 @@ TEST_CASE("resampling tiles stay within their memory") {
   gpu.resize<ap::pixel<float, 2>>();
   gpu.warp_with<linear, ap::rgb8>();
   gpu.warp_with<cubic, u16, float>();
-  resampler_builder(rehearsal<ap::tune::shared_pixels>{}, rig, "shared").remap_with<nearest, float, u8>();
+  gpu.remap_with<nearest, float, u8>();
+  resampler_builder(rehearsal<ap::tune::global_pixels>{}, rig, "global pixels").remap_with<linear, double, float>();
   resampler_builder cpu(ap::cpu{}, rig);
   cpu.resize<u8>();
   cpu.resize<ap::rgb8>();

@@ -45,7 +45,7 @@ resampler_rig tuned_gpu_resamplers() {
   tuned<plain_input, tune::global_pixels, tune::block<32, 8>, pixels_per_thread<1>>(rig, "global pixels")
       .warp_with<linear, ap::rgb8>();
   tuned<through_texture, tune::texture_pixels>(rig, "texture").warp_with<cubic, ap::rgb8>();
-  tuned<plain_input, tune::shared_pixels, tune::block<16, 2>>(rig, "shared pixels").remap_with<cubic, float, float>();
+  tuned<plain_input, tune::global_pixels, tune::block<16, 2>>(rig, "one warp").remap_with<cubic, float, float>();
   return rig;
 }
 

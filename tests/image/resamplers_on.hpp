@@ -61,8 +61,7 @@ class resampler_builder {
   template <ap::interpolation Filter, class In, class Out = In>
   void warp_with() {
     add<In, Out>(method::warp, {Filter}, [](const Executor& where, const auto& in, auto out, const resampling& asked) {
-      ap::detail::run_warp<ap::detail::pixel_memory::shared, Filter>(
-          "warp", where, in, out, ap::detail::matrix_map{asked.matrix}, options_of(asked));
+      ap::detail::run_warp<Filter>("warp", where, in, out, ap::detail::matrix_map{asked.matrix}, options_of(asked));
     });
   }
 
@@ -87,7 +86,7 @@ class resampler_builder {
       const auto x = stored<Coordinate>(where, asked.points.channel(0));
       const auto y = stored<Coordinate>(where, asked.points.channel(1));
       const ap::detail::table_map<Coordinate, space> map{x.view(), y.view(), 1};
-      ap::detail::run_warp<ap::detail::pixel_memory::global, Filter>("remap", where, in, out, map, options_of(asked));
+      ap::detail::run_warp<Filter>("remap", where, in, out, map, options_of(asked));
     });
   }
 

@@ -32,10 +32,9 @@ void resize_in_hardware(const Executor& where, const In& input, const image_view
   require(across.filter == interpolation::linear && !across.antialias,
           "resize: the texture unit filters only linearly, with no antialiasing");
   const matrix_map map{{{across.scale, 0, (across.scale - 1) / 2}, {0, down.scale, (down.scale - 1) / 2}}};
-  with_bordered_image<pixel_memory::texture>(
-      "resize", where, input, output, border_mode::replicate, 0, [&](auto, const auto& image) {
-        launch_warp<interpolation::linear, warp_source::filtered>(where, image, map, output);
-      });
+  with_bordered_image("resize", where, input, output, border_mode::replicate, 0, [&](auto, const auto& image) {
+    launch_warp<interpolation::linear, warp_source::filtered>(where, image, map, output);
+  });
 }
 
 }  // namespace detail

@@ -22,7 +22,7 @@ namespace tune {
 struct global_pixels : detail::policy<detail::pixel_memory, detail::pixel_memory::global> {};
 /// The same, through the texture unit. The input must be a `texture`.
 struct texture_pixels : detail::policy<detail::pixel_memory, detail::pixel_memory::texture> {};
-/// A block first copies the pixels that its tile needs to shared memory. It is the default, except for `remap`.
+/// The default: a block first copies the pixels that its tile needs to shared memory.
 struct shared_pixels : detail::policy<detail::pixel_memory, detail::pixel_memory::shared> {};
 
 /// Taps are a table in global memory.

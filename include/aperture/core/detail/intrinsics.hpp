@@ -141,7 +141,8 @@ APERTURE_INLINE floored<T> floor_of(T x) {
     return {__float2ll_rd(x), x - ::floorf(x)};
   } else {
     const double shifted = __dadd_rd(x, shift);
-    return {bits_as<index_t>(shifted) - bits_as<index_t>(shift), x - (shifted - shift)};
+    return {static_cast<index_t>(bits_as<std::uint64_t>(shifted) - bits_as<std::uint64_t>(shift)),
+            x - (shifted - shift)};
   }
 #else
   // Taking the absolute value changes nothing, but stops fast-math from cancelling the shift.

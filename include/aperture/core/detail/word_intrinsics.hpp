@@ -22,6 +22,49 @@ APERTURE_INLINE std::uint32_t permute_bytes(std::uint32_t low, std::uint32_t hig
 #endif
 }
 
+struct word_pair {
+  std::uint32_t low;
+  std::uint32_t high;
+};
+
+/// From any address in shared memory. It reads the three aligned words around them.
+APERTURE_INLINE word_pair eight_shared_bytes(const std::uint8_t* first) {
+#if defined(__CUDA_ARCH__)
+  const auto address = static_cast<std::uint32_t>(__cvta_generic_to_shared(first));
+  const auto* words = static_cast<const std::uint32_t*>(__cvta_shared_to_generic(address & ~3U));
+  return {__funnelshift_r(words[0], words[1], 8 * address), __funnelshift_r(words[1], words[2], 8 * address)};
+#else
+  const std::uintptr_t skipped = reinterpret_cast<std::uintptr_t>(first) % 4;
+  std::uint8_t bytes[12];
+  ::memcpy(bytes, first - skipped, sizeof bytes);
+  word_pair pair{};
+  ::memcpy(&pair, bytes + skipped, sizeof pair);
+  return pair;
+#endif
+}
+
+/// sum + the low half of `halves` times byte `First` of `bytes` + the high half times the next. `First` is 0 or 2.
+template <unsigned First>
+APERTURE_INLINE std::uint32_t dot_halves(std::uint32_t halves, std::uint32_t bytes, std::uint32_t sum = 0) {
+#if defined(__CUDA_ARCH__)
+  return First == 0 ? __dp2a_lo(halves, bytes, sum) : __dp2a_hi(halves, bytes, sum);
+#else
+  return sum + (halves & 0xffffU) * (bytes >> 8 * First & 0xffU) + (halves >> 16U) * (bytes >> 8 * (First + 1) & 0xffU);
+#endif
+}
+
+/// sum + weight x 2^-149 x byte `which` of `word`. A byte on its own is already that subnormal `float`, and a GPU
+/// multiplies subnormals at full speed, so there is nothing to convert. Fast-math does not flush these to 0.
+APERTURE_INLINE float add_weighted_byte(float sum, float weight, std::uint32_t word, int which) {
+  const auto tiny = bits_as<float>(permute_bytes(word, 0, 0x4440U + static_cast<unsigned>(which)));
+#if defined(__CUDA_ARCH__)
+  asm("fma.rn.f32 %0, %1, %2, %0;" : "+f"(sum) : "f"(weight), "f"(tiny));
+  return sum;
+#else
+  return fused_multiply_add(weight, tiny, sum);
+#endif
+}
+
 /// The larger of each unsigned 16-bit half.
 APERTURE_INLINE std::uint32_t larger_halves(std::uint32_t a, std::uint32_t b) {
 #if defined(__CUDA_ARCH__)

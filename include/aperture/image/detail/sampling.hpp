@@ -11,7 +11,7 @@ template <real Coordinate>
 APERTURE_INLINE Coordinate bounded(Coordinate x) {
   const Coordinate far = 0x1p50;
   using bits = signed_bits<Coordinate>;
-  const bool near = bits_as<bits>(absolute(x)) <= bits_as<bits>(far);
+  const bool near = (bits_as<bits>(x) & ~bits_as<bits>(Coordinate{-0.})) <= bits_as<bits>(far);
   return choose(near, x, choose(is_nan(x) | (bits_as<bits>(x) < 0), -far, far));
 }
 
@@ -60,28 +60,31 @@ struct axis_sample {
   }
 };
 
-/// Blends the footprint whose corner is at `corner`. It goes down the columns first, because a row's channels are
-/// neighbours in memory and share their weight.
+/// Blends the footprint whose corner is at `corner`: down the columns, and then across.
 template <class Pixel, interpolation Filter, real T, class Offset>
 APERTURE_INLINE with_channel<Pixel, T> blend(const std::byte* corner, Offset pitch, const axis_sample<Filter, T>& x,
                                              const axis_sample<Filter, T>& y) {
   using channel = channel_of<Pixel>;
   constexpr int channels = channel_count<Pixel>;
   constexpr bool finite = std::integral<channel>;
-  T columns[footprint<Filter>::taps * channels];
-  APERTURE_UNROLL
-  for (int i = 0; i < footprint<Filter>::taps * channels; ++i) {
-    columns[i] = y.template blend<finite>([&](int k) APERTURE_INLINE_LAMBDA {
-      return to_real<T>(reinterpret_cast<const channel*>(corner + k * pitch)[i]);
-    });
-  }
   with_channel<Pixel, T> result;
   APERTURE_UNROLL
-  for (int i = 0; i < channels; ++i) {
-    channel_at(result, i) =
-        x.template blend<finite>([&](int k) APERTURE_INLINE_LAMBDA { return columns[k * channels + i]; });
+  for (int c = 0; c < channels; ++c) {
+    channel_at(result, c) = x.template blend<finite>([&](int i) APERTURE_INLINE_LAMBDA {
+      return y.template blend<finite>([&](int k) APERTURE_INLINE_LAMBDA {
+        return to_real<T>(reinterpret_cast<const channel*>(corner + k * pitch)[i * channels + c]);
+      });
+    });
   }
   return result;
+}
+
+/// The same for a footprint that has been gathered, row by row.
+template <class Pixel, interpolation Filter, real T>
+APERTURE_INLINE with_channel<Pixel, T> blend_patch(const Pixel* patch, const axis_sample<Filter, T>& x,
+                                                   const axis_sample<Filter, T>& y) {
+  return blend<Pixel>(reinterpret_cast<const std::byte*>(patch),
+                      footprint<Filter>::taps * static_cast<int>(sizeof(Pixel)), x, y);
 }
 
 /// An image with its border, so that it has a value everywhere.
@@ -100,26 +103,28 @@ struct bordered_image {
     constexpr int taps = footprint<Filter>::taps;
     const auto x = axis_sample<Filter, T>::at(split<T>(bounded(column)));
     const auto y = axis_sample<Filter, T>::at(split<T>(bounded(row)));
-    const bool inside = holds<taps>(x.first, y.first);
-    if (!inside && is_constant<taps>(x.first, y.first)) return saturate_cast<with_channel<Pixel, T>>(outside);
-
-    // A footprint across the border is first gathered into a patch, so that one blend serves both cases.
+    if (holds<taps>(x.first, y.first)) return blend_inside(x, y, frame);
+    if (is_constant<taps>(x.first, y.first)) return saturate_cast<with_channel<Pixel, T>>(outside);
     Pixel patch[taps * taps];
-    const auto* corner = reinterpret_cast<const std::byte*>(patch);
-    index_t pitch = taps * sizeof(Pixel);
-    if (!inside) {
-      gather<taps>(x.first, y.first, frame, patch);
-    } else if constexpr (Reader::addressable) {
-      corner = reinterpret_cast<const std::byte*>(&reader.image(x.first, y.first, frame));
-      pitch = reader.image.pitch();
+    gather<taps>(x.first, y.first, frame, patch);
+    return blend_patch(patch, x, y);
+  }
+
+  template <interpolation Filter, real T>
+  [[nodiscard]] APERTURE_INLINE with_channel<Pixel, T> blend_inside(const axis_sample<Filter, T>& x,
+                                                                    const axis_sample<Filter, T>& y,
+                                                                    index_t frame) const {
+    if constexpr (Reader::addressable) {
+      return blend<Pixel>(reinterpret_cast<const std::byte*>(&reader.image(x.first, y.first, frame)),
+                          reader.image.pitch(), x, y);
     } else {
-      Pixel texels[taps * taps];
+      constexpr int taps = footprint<Filter>::taps;
+      Pixel patch[taps * taps];
       APERTURE_UNROLL
       for (int i = 0; i < taps * taps; ++i)
-        texels[i] = reader.template read<Pixel>(x.first + i % taps, 0, y.first + i / taps, frame);
-      return blend<Pixel>(reinterpret_cast<const std::byte*>(texels), pitch, x, y);
+        patch[i] = reader.template read<Pixel>(x.first + i % taps, 0, y.first + i / taps, frame);
+      return blend_patch(patch, x, y);
     }
-    return blend<Pixel>(corner, pitch, x, y);
   }
 
   /// Whether the footprint with this corner is all inside the image, and whether it is all beyond a constant border.

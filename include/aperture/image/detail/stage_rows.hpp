@@ -32,9 +32,9 @@ struct row_move {
   std::byte* to;
 };
 
-/// Copies the row `move_of(i)` for each i in [0, rows). No byte outside a row is read.
+/// Starts to copy the row `move_of(i)` for each i in [0, rows); `finish_copies` waits. No byte outside a row is read.
 template <int Threads, class MoveOf>
-APERTURE_INLINE void stage_rows(const row_part& part, int rows, int thread, const MoveOf& move_of) {
+APERTURE_INLINE void stage_any_rows(const row_part& part, int rows, int thread, const MoveOf& move_of) {
   share_columns<Threads>(divide_up(part.count + 15, 16), thread,
                          [&](int piece, int row, int stride) APERTURE_INLINE_LAMBDA {
                            APERTURE_UNROLL_BY(1)
@@ -55,7 +55,25 @@ APERTURE_INLINE void stage_rows(const row_part& part, int rows, int thread, cons
                              for (int i = 0; i < 16; ++i) move.to[first + i] = bytes[i];
                            }
                          });
-  finish_copies();
+}
+
+/// The same, but where the rows are `even`ly spaced, all have one misalignment and no piece juts out, a piece costs
+/// only two additions. That is most of any aligned image.
+template <int Threads, class MoveOf>
+APERTURE_INLINE void stage_rows(const row_part& part, int rows, bool even, index_t from_pitch, int to_pitch, int thread,
+                                const MoveOf& move_of) {
+  const row_move top = move_of(0);
+  const int skipped = misalignment(top.from);
+  const int pieces = divide_up(skipped + part.count, 16);
+  if (!even || from_pitch % 16 != 0 || skipped > part.before || 16 * pieces - skipped > part.count + part.after) {
+    return stage_any_rows<Threads>(part, rows, thread, move_of);
+  }
+  share_columns<Threads>(pieces, thread, [&](int piece, int row, int stride) APERTURE_INLINE_LAMBDA {
+    strided<const std::byte, index_t> from{top.from + row * from_pitch + (16 * piece - skipped), from_pitch * stride};
+    strided<std::byte, int> to{top.to + (row * to_pitch + 16 * piece - skipped), to_pitch * stride};
+    APERTURE_UNROLL_BY(1)
+    for (; row < rows; row += stride) start_copy(to.next(), from.next());
+  });
 }
 
 }  // namespace aperture::detail

@@ -36,13 +36,13 @@ bool check_resampling(std::string_view name, const image_view<In, Space>& input,
 template <interpolation Filter, warp_source Source, executor Executor, class Image, class Map, class Out, class Space>
 void launch_warp(const Executor& where, const Image& image, const Map& map, const image_view<Out, Space>& output) {
   using in = typename Image::pixel_type;
-  constexpr tile_style style = warp_style<Executor, in, Out>();
+  constexpr tile_style style = warp_style<Executor, in, Out, !std::same_as<Map, matrix_map>>();
   constexpr int taps = footprint<Filter>::taps;
   constexpr int width = style.block_x * style.columns;
   constexpr int height = style.block_y * std::max(style.pixels / style.columns, 1);
   warp_plan plan{};
   if constexpr (style.gpu) {
-    plan.results_pitch = staged_pitch(width * sizeof(Out));
+    plan.results_pitch = stores_directly<Out> ? 0 : staged_pitch(width * sizeof(Out));
     plan.box_start = warp_plan::results_start + height * plan.results_pitch;
   }
   if constexpr (Source == warp_source::staged) {
@@ -58,8 +58,8 @@ void launch_warp(const Executor& where, const Image& image, const Map& map, cons
             warp_program<style, Filter, Source, Image, Map, Out, Space>{image, map, output, grid, plan});
 }
 
-/// Calls `use(source, image)` with the input as the tuning says to read it. `Usual` is for a tuning that does not.
-template <pixel_memory Usual, executor Executor, class In, class Out, class Space, class Use>
+/// Calls `use(source, image)` with the input as the tuning says to read it.
+template <executor Executor, class In, class Out, class Space, class Use>
 void with_bordered_image(std::string_view name, const Executor& where, const In& input,
                          const image_view<Out, Space>& output, border_mode border, const channel_values& border_value,
                          const Use& use) {
@@ -73,18 +73,17 @@ void with_bordered_image(std::string_view name, const Executor& where, const In&
     const auto reader = texture_reader_of(name, input, output);
     static_assert(decltype(reader.texture)::can_filter, "the texture unit cannot filter three channels or double");
     read.template operator()<warp_source::filtered>(reader);
-  } else if constexpr (pixel_memory_of<Executor, Usual> == pixel_memory::texture) {
+  } else if constexpr (pixel_memory_of<Executor> == pixel_memory::texture) {
     read.template operator()<warp_source::image>(texture_reader_of(name, input, output));
   } else {
-    constexpr bool staged = runs_gpu_tiles<Executor> && pixel_memory_of<Executor, Usual> == pixel_memory::shared;
+    constexpr bool staged = runs_gpu_tiles<Executor> && pixel_memory_of<Executor> == pixel_memory::shared;
     const safe_input<in, Executor> safe(where, source, output, false);
     read.template operator()<staged ? warp_source::staged : warp_source::image>(reader_of(safe.view()));
   }
 }
 
 /// Only the kernels of `Filters` are compiled.
-template <pixel_memory Usual, interpolation... Filters, executor Executor, class In, class Out, class Space, class Map,
-          class Options>
+template <interpolation... Filters, executor Executor, class In, class Out, class Space, class Map, class Options>
 void run_warp(std::string_view name, const Executor& where, const In& input, const image_view<Out, Space>& output,
               const Map& map, const Options& options) {
   require_border(name, options.border);
@@ -92,21 +91,21 @@ void run_warp(std::string_view name, const Executor& where, const In& input, con
           filters_in_hardware<Executor> ? ", but the texture unit filters only linearly"
                                         : ", but must be nearest, linear, cubic or lanczos");
   if (!check_resampling(name, as_view(input), output)) return;
-  with_bordered_image<Usual>(
+  with_bordered_image(
       name, where, input, output, options.border, options.border_value, [&]<class Source>(Source, const auto& image) {
         ((options.filter == Filters ? launch_warp<Filters, Source::value>(where, image, map, output) : void()), ...);
       });
 }
 
 /// With every filter that the tuning allows.
-template <pixel_memory Usual, executor Executor, class In, class Out, class Space, class Map, class Options>
+template <executor Executor, class In, class Out, class Space, class Map, class Options>
 void run_any_warp(std::string_view name, const Executor& where, const In& input, const image_view<Out, Space>& output,
                   const Map& map, const Options& options) {
   using enum interpolation;
   if constexpr (filters_in_hardware<Executor>) {
-    run_warp<Usual, linear>(name, where, input, output, map, options);
+    run_warp<linear>(name, where, input, output, map, options);
   } else {
-    run_warp<Usual, nearest, linear, cubic, lanczos>(name, where, input, output, map, options);
+    run_warp<nearest, linear, cubic, lanczos>(name, where, input, output, map, options);
   }
 }
 

@@ -1,26 +1,22 @@
 // Warps and remaps: a coordinate map, and a sampler.
 //
-// A block copies the box around its tile's corners to shared memory. That is only a guess at what the tile reads: each
-// pixel tests its own footprint, and one that is not in the box samples the image itself, border and all.
+// A block copies the box around its tile's corners to shared memory. In general that is only a guess at what the tile
+// reads, so each pixel tests its own footprint, and one that is not in the box samples the image itself, border and
+// all. So does a tile whose box does not fit. An affine map has its extremes at the corners, even after rounding, so
+// most of its tiles need no test.
 #pragma once
 
 #include "aperture/image/detail/row_sampler.hpp"
-#include "aperture/image/detail/stage_rows.hpp"
-#include "aperture/image/detail/tile_grid.hpp"
 #include "aperture/image/detail/tile_style.hpp"
+#include "aperture/image/detail/warp_box.hpp"
 #include "aperture/image/detail/write_out.hpp"
 
 namespace aperture::detail {
 
-/// A rectangle of the input in shared memory. `corner` is the offset of its first pixel.
-struct staged_box {
-  index_t left;
-  index_t top;
-  int width;
-  int height;
-  int pitch;
-  int corner;
-};
+/// A warp's pixels make a patch, not a row. Short channels would leave in scraps, so they are collected in shared
+/// memory.
+template <class Out>
+inline constexpr bool stores_directly = sizeof(channel_of<Out>) >= 4;
 
 /// Shared memory holds the `staged_box`, the tile's results, and up to `box_bytes` of the input.
 struct warp_plan {
@@ -34,7 +30,6 @@ struct warp_plan {
 /// How a warp reads its input. The last leaves the interpolation to the texture unit.
 enum class warp_source : unsigned char { image, staged, filtered };
 
-/// `map(x, y, frame)` gives the `x` and `y` in the input for a pixel of the output.
 template <tile_style Style, interpolation Filter, warp_source Source, class Image, class Map, class Out, class Space>
 struct warp_program {
   static constexpr int threads = Style.threads();
@@ -50,44 +45,36 @@ struct warp_program {
   APERTURE_INLINE void run(block_id id, [[maybe_unused]] std::byte* shared) const {
     const output_tile tile = grid[id];
     if constexpr (!Style.gpu) {
-      const Image local = image;  // A store could change the original, as far as the compiler knows.
-      row_sampler<Filter, working, in, Style.columns> sample_row;
-      typename Map::coordinate points[2][Style.columns];
-      for (index_t y = tile.y; y < tile.y + tile.height; ++y) {
-        map.row(tile.x, y, tile.frame, tile.width, points[0], points[1]);
-        sample_row(local, points, tile.width, tile.frame, &output(tile.x, y, tile.frame));
-      }
+      run_rows(tile);
     } else {
       thread_block<char, threads, VectorBytes == 0> block;
       auto& box = *reinterpret_cast<staged_box*>(shared);
-      if constexpr (Source == warp_source::staged) {
+      if constexpr (staged) {
         block.each_thread([&](char& /*state*/, int thread) APERTURE_INLINE_LAMBDA {
-          if (thread == 0) box = box_around(tile);
+          if (thread == 0) box = box_around<Filter, working>(image, map, tile, plan.box_start, plan.box_bytes);
         });
         block.barrier();
-        block.each_thread([&](char& /*state*/, int thread)
-                              APERTURE_INLINE_LAMBDA { stage(tile, box, shared, thread); });
+        block.each_thread([&](char& /*state*/, int thread) APERTURE_INLINE_LAMBDA {
+          stage_box<threads>(image.reader.image, tile.frame, staged_box{box}, shared, thread);
+        });
         block.barrier();
       }
 
-      // A warp's pixels make a patch, not a row, so they too go through shared memory, and leave in whole rows.
       const byte_rows<int> results{shared + warp_plan::results_start, plan.results_pitch};
       block.each_thread([&](char& /*state*/, int thread) APERTURE_INLINE_LAMBDA {
-        const staged_box own = Source == warp_source::staged ? box : staged_box{};
-        APERTURE_UNROLL_BY(1)
-        for (int y = thread / Style.block_x; y < tile.height; y += Style.block_y) {
-          APERTURE_UNROLL_BY(1)
-          for (int x = thread % Style.block_x; x < tile.width; x += Style.block_x) {
-            *results.at<Out>(x, y) =
-                saturate_cast<Out>(sample(map(tile.x + x, tile.y + y, tile.frame), tile.frame, own, shared));
-          }
+        if constexpr (stores_directly<Out>) {
+          run_thread(tile, staged ? box : staged_box{}, shared, tile.rows_in(output), thread);
+        } else {
+          run_thread(tile, staged ? box : staged_box{}, shared, results, thread);
         }
       });
-      block.barrier();
-      block.each_thread([&](char& /*state*/, int thread) APERTURE_INLINE_LAMBDA {
-        write_out<threads>(results, tile.rows_in(output), tile.width * static_cast<int>(sizeof(Out)), tile.height,
-                           thread);
-      });
+      if constexpr (!stores_directly<Out>) {
+        block.barrier();
+        block.each_thread([&](char& /*state*/, int thread) APERTURE_INLINE_LAMBDA {
+          write_out<threads>(results, tile.rows_in(output), tile.width * static_cast<int>(sizeof(Out)), tile.height,
+                             thread);
+        });
+      }
     }
   }
 
@@ -96,74 +83,139 @@ struct warp_program {
   using working = working_type<in, Out>;
   using value = with_channel<in, working>;
   using axis = axis_sample<Filter, working>;
+  using coordinate = typename Map::coordinate;
+  static constexpr bool staged = Source == warp_source::staged;
   static constexpr int taps = footprint<Filter>::taps;
   static constexpr int in_bytes = sizeof(in);
+  /// The pixels that a thread has under way at once. A large footprint is enough work by itself.
+  static constexpr int batch = taps <= 2 && Style.columns % Style.batch == 0 ? Style.batch : 1;
 
-  /// Empty if it does not fit.
-  [[nodiscard]] APERTURE_INLINE staged_box box_around(const output_tile& tile) const {
-    index_t low[2] = {INT64_MAX, INT64_MAX};
-    index_t high[2] = {INT64_MIN, INT64_MIN};
-    APERTURE_UNROLL
-    for (int corner = 0; corner < 4; ++corner) {
-      const auto at = map(tile.x + corner % 2 * (tile.width - 1), tile.y + corner / 2 * (tile.height - 1), tile.frame);
-      const index_t first[2] = {first_tap<Filter>(split<working>(bounded(at.x))),
-                                first_tap<Filter>(split<working>(bounded(at.y)))};
-      for (int i = 0; i < 2; ++i) {
-        low[i] = smaller(low[i], first[i] - Map::bulge);
-        high[i] = larger(high[i], first[i] + taps + Map::bulge);
+  /// A rectangle of the input that a thread can read with no thought of the border, in any memory.
+  template <class Offset>
+  struct window {
+    const std::byte* corner;
+    Offset pitch;
+    index_t left;
+    index_t top;
+    int width;
+    int height;
+
+    /// A coordinate beyond what `floor_of` takes gives a number that is beyond any window too.
+    template <class Floored>
+    [[nodiscard]] APERTURE_INLINE bool holds(const Floored& x, const Floored& y) const {
+      return from(x, left) < static_cast<unsigned>(larger(width - taps + 1, 0)) &&
+             from(y, top) < static_cast<unsigned>(larger(height - taps + 1, 0));
+    }
+
+    template <class Floored>
+    [[nodiscard]] APERTURE_INLINE value blend_at(const Floored& x, const Floored& y) const {
+      const Offset offset = static_cast<int>(from(y, top)) * pitch + Offset{static_cast<int>(from(x, left))} * in_bytes;
+      return blend<in>(corner + offset, pitch, axis::at(x), axis::at(y));
+    }
+
+    template <class Floored>
+    APERTURE_INLINE static std::uint64_t from(const Floored& at, index_t origin) {
+      return static_cast<std::uint64_t>(at.whole) +
+             static_cast<std::uint64_t>(first_tap<Filter>(Floored{0, at.fraction}) - origin);
+    }
+  };
+
+  template <class Rows>
+  APERTURE_INLINE void run_thread(const output_tile& tile, const staged_box box,
+                                  [[maybe_unused]] const std::byte* shared, const Rows& sink, int thread) const {
+    if constexpr (staged && requires { map.affine; }) {
+      if (map.affine && box.fit == box_fit::beyond_constant_border) {
+        const auto constant = saturate_cast<value>(image.outside);
+        return each_pixel<false, 1>(tile, sink, thread,
+                                    [&](const auto& /*at*/) APERTURE_INLINE_LAMBDA { return constant; });
+      }
+      if constexpr (taps <= 2) {
+        if (map.affine && box.fit == box_fit::wholly && tile.width == Style.block_x * Style.columns) {
+          const window<int> staged_part{shared + box.corner, box.pitch, box.left, box.top, box.width, box.height};
+          return each_pixel<true, batch>(tile, sink, thread, [&](const auto& at) APERTURE_INLINE_LAMBDA {
+            return staged_part.blend_at(split<working>(at.x), split<working>(at.y));
+          });
+        }
       }
     }
-    const index_t left = larger(low[0], index_t{0});
-    const index_t top = larger(low[1], index_t{0});
-    const index_t width = smaller(high[0], image.size.width) - left;
-    const index_t height = smaller(high[1], image.size.height) - top;
-    if (width < taps || height < taps || larger(width, height) > 4096) return {};
 
-    // With the image's pitch modulo 16, every row keeps its misalignment.
-    const int pitch =
-        staged_pitch(static_cast<int>(width) * in_bytes) + static_cast<int>(image.reader.image.pitch() & 15);
-    if (static_cast<int>(height) * pitch + 16 > plan.box_bytes) return {};
-    return {left,
-            top,
-            static_cast<int>(width),
-            static_cast<int>(height),
-            pitch,
-            plan.box_start + misalignment(&image.reader.image(left, top, tile.frame))};
+    const auto side = [](index_t length) { return static_cast<int>(smaller<index_t>(length, INT32_MAX)); };
+    window<index_t> near{nullptr, 0, 0, 0, side(image.size.width), side(image.size.height)};
+    if constexpr (Image::reader_type::addressable) {
+      near.corner = reinterpret_cast<const std::byte*>(image.reader.image.row(0, tile.frame));
+      near.pitch = image.reader.image.pitch();
+      if (box.height > 0) near = {shared + box.corner, box.pitch, box.left, box.top, box.width, box.height};
+    }
+    each_pixel<false, batch>(tile, sink, thread,
+                             [&](const auto& at) APERTURE_INLINE_LAMBDA { return sample(at, tile.frame, near); });
   }
 
-  APERTURE_INLINE void stage(const output_tile& tile, const staged_box box, std::byte* shared, int thread) const {
-    const auto* first = reinterpret_cast<const std::byte*>(&image.reader.image(box.left, box.top, tile.frame));
-    stage_rows<threads>(row_part::of(box.left * in_bytes, box.width * in_bytes, image.size.width * in_bytes),
-                        box.height, thread, [&](int row) APERTURE_INLINE_LAMBDA {
-                          return row_move{first + row * image.reader.image.pitch(),
-                                          shared + box.corner + row * box.pitch};
-                        });
+  /// `Plain` says that the map is affine, and that the tile has its full width.
+  template <bool Plain, int Batch, class Rows, class Sample>
+  APERTURE_INLINE void each_pixel(const output_tile& tile, const Rows& sink, int thread, const Sample& value_at) const {
+    const int x = thread % Style.block_x;
+    const int room = Plain ? Style.block_x * Style.columns : tile.width - x;
+    APERTURE_UNROLL_BY(1)
+    for (int y = thread / Style.block_x; y < tile.height; y += Style.block_y) {
+      APERTURE_UNROLL_BY(1)
+      for (int first = 0; first < room; first += Batch * Style.block_x) {
+        const auto line = map.line(tile.x + x + first, tile.y + y, tile.frame);
+        decltype(line(0)) points[Batch]{};
+        APERTURE_UNROLL
+        for (int i = 0; i < Batch; ++i) {
+          if constexpr (Plain) {
+            points[i] = line.affine(i * Style.block_x);
+          } else if (i == 0 || first + i * Style.block_x < room) {
+            points[i] = line(i * Style.block_x);
+          }
+        }
+        Out results[Batch];
+        APERTURE_UNROLL
+        for (int i = 0; i < Batch; ++i) results[i] = saturate_cast<Out>(value_at(points[i]));
+        APERTURE_UNROLL
+        for (int i = 0; i < Batch; ++i) {
+          if (Plain || i == 0 || first + i * Style.block_x < room)
+            sink.template at<Out>(x + first, y)[i * Style.block_x] = results[i];
+        }
+      }
+    }
   }
 
   template <class Point>
-  APERTURE_INLINE value sample(const Point& at, index_t frame, [[maybe_unused]] const staged_box& box,
-                               [[maybe_unused]] const std::byte* shared) const {
-    if constexpr (Source == warp_source::staged) {
-      // A coordinate beyond what `floor_of` takes gives a number that is beyond the box too.
-      const auto x = split<working>(at.x);
-      const auto y = split<working>(at.y);
-      const std::uint64_t column =
-          static_cast<std::uint64_t>(first_tap<Filter>(x)) - static_cast<std::uint64_t>(box.left);
-      const std::uint64_t row = static_cast<std::uint64_t>(first_tap<Filter>(y)) - static_cast<std::uint64_t>(box.top);
-      if (column < static_cast<unsigned>(larger(box.width - taps + 1, 0)) &&
-          row < static_cast<unsigned>(box.height - taps + 1)) {
-        const int offset = box.corner + static_cast<int>(row) * box.pitch + static_cast<int>(column) * in_bytes;
-        return blend<in>(shared + offset, box.pitch, axis::at(x), axis::at(y));
-      }
-    } else if constexpr (Source == warp_source::filtered) {
-      const auto x = static_cast<float>(at.x);
-      const auto y = static_cast<float>(at.y);
-      if (x >= 0 && y >= 0 && x <= static_cast<float>(image.size.width - 1) &&
-          y <= static_cast<float>(image.size.height - 1)) {
-        return saturate_cast<value>(call_user(image.reader.texture, x, y));
-      }
+  [[nodiscard]] APERTURE_INLINE value sample(const Point& at, index_t frame, const window<index_t>& near) const {
+    const auto x = split<working>(at.x);
+    const auto y = split<working>(at.y);
+    if (!near.holds(x, y)) return sample_anywhere(image, at.x, at.y, frame);
+    if constexpr (Source == warp_source::filtered) {
+      return saturate_cast<value>(call_user(image.reader.texture, static_cast<float>(at.x), static_cast<float>(at.y)));
+    } else if constexpr (Image::reader_type::addressable) {
+      return near.blend_at(x, y);
+    } else {
+      return image.blend_inside(axis::at(x), axis::at(y), frame);
     }
-    return image.template sample<Filter, working>(at.x, at.y, frame);
+  }
+
+  /// Out of line, because it is long, and most tiles never call it.
+  APERTURE_HOST_DEVICE __attribute__((noinline)) static value sample_anywhere(const Image& whole, coordinate x,
+                                                                              coordinate y, index_t frame) {
+    return whole.template sample<Filter, working>(x, y, frame);
+  }
+
+  /// The CPU takes a row of the tile at a time.
+  APERTURE_INLINE void run_rows(const output_tile& tile) const {
+    const Image own_image = image;  // A store could change the originals, as far as the compiler knows.
+    const Map own_map = map;
+    row_sampler<Filter, working, in, Style.columns> sample_row;
+    coordinate points[2][Style.columns];
+    for (index_t y = tile.y; y < tile.y + tile.height; ++y) {
+      const auto line = own_map.line(tile.x, y, tile.frame);
+      for (int i = 0; i < tile.width; ++i) {
+        const auto at = line(i);
+        points[0][i] = at.x;
+        points[1][i] = at.y;
+      }
+      sample_row(own_image, points, tile.width, tile.frame, &output(tile.x, y, tile.frame));
+    }
   }
 };
 

@@ -10,9 +10,6 @@
 
 namespace aperture::detail {
 
-/// Up to this many taps on an axis, a tile fits and a sum in `float` stays within half a level of 16 bits.
-inline constexpr int most_tiled_taps = 128;
-
 /// What the planners need, with no types, so that they are compiled once.
 struct resize_facts {
   tile_style style;
@@ -37,20 +34,27 @@ inline index_t span_of(const resize_axis& axis, int pixels, int taps) {
 
 /// A tile gets shorter until it fits, and then narrower. One channel of one row always fits.
 APERTURE_OUT_OF_LINE two_tap_plan plan_two_taps(const resize_facts& job, bool staged, index_t in_bytes, int out_bytes,
-                                                bool aligned_output) {
+                                                int output_alignment) {
   const tile_style& style = job.style;
   const int row_channels = job.across.to * job.channels;
   const int taps = job.down.filter == interpolation::nearest ? 1 : 2;
   two_tap_plan plan{std::min(style.block_x * style.columns, row_channels),
                     std::min(style.block_y * std::max(style.pixels / style.columns, 1), job.down.to),
                     job.down.scale > taps ? taps : 0};
+  const auto takes_runs = [&](int run) {
+    return output_alignment % widest_access(static_cast<std::size_t>(run) * static_cast<std::size_t>(out_bytes)) == 0 &&
+           row_channels % run == 0 && plan.width % run == 0;
+  };
+  // In a longer row, rounding could put the taps of neighbouring pixels two apart.
+  const bool enlarges = job.across.from <= job.across.to && job.across.to <= 1 << 24;
+  plan.side_by_side = enlarges && (out_bytes < 4 || takes_runs(style.columns));
   while (plan.height > 4 * style.block_y && job.too_few_tiles(plan.width, plan.height)) plan.height /= 2;
 
   while (true) {
     const int pixels = (plan.width + job.channels - 2) / job.channels + 1;
-    const index_t row_bytes = (span_of(job.across, pixels, 2) + 1) * job.channels * in_bytes;
+    const index_t row_bytes = (span_of(job.across, pixels, 2) + 1) * job.channels * in_bytes + 8;
     const index_t slots = plan.slots_per_row == 0 ? span_of(job.down, plan.height, 2) : index_t{taps} * plan.height;
-    const bool direct = aligned_output && row_channels % style.columns == 0 && plan.width % style.columns == 0;
+    const bool direct = takes_runs(plan.side_by_side ? style.columns : short_run(style.columns, out_bytes));
     plan.input_start = static_cast<int>(job.tap_bytes(pixels, plan.height));
     plan.input_pitch = staged ? staged_pitch(static_cast<int>(std::min<index_t>(row_bytes, 1 << 20))) : 0;
     plan.output_pitch = direct || !style.gpu ? 0 : round_up(round_up(plan.width, style.columns) * out_bytes, 16) + 16;
@@ -74,20 +78,17 @@ APERTURE_OUT_OF_LINE two_tap_plan plan_two_taps(const resize_facts& job, bool st
 /// A tile is as wide as its band of sums allows, and has enough bands to repay working out its columns' taps.
 APERTURE_OUT_OF_LINE many_tap_plan plan_many_taps(const resize_facts& job, int taps, int sum_bytes) {
   const tile_style& style = job.style;
-  const int alignment = style.gpu ? std::max(style.columns, 4) : 1;
-  const int band_width = style.pixels / style.columns * style.columns * style.threads() / band_rows;
-  const double spare = static_cast<double>(band_width - alignment) / job.channels - taps - 2;
-  const int widest = std::max(band_width / 2 / job.channels, 1);
+  const int band = band_width(style);
+  const double spare = static_cast<double>(band - (style.gpu ? style.columns : 0)) / job.channels - taps - 2;
+  const int widest = band / job.channels;
   int pixels = static_cast<int>(std::clamp<double>(1 + spare / job.across.scale, 1, widest));
   int bands = 8;
   while (true) {
     pixels = divide_up(job.across.to, divide_up(job.across.to, pixels));  // All tiles alike.
     many_tap_plan plan{pixels * job.channels, bands * band_rows};
     plan.band_start = static_cast<int>(job.tap_bytes(pixels, std::min(plan.height, job.down.to)));
-    plan.band_width =
-        round_up(static_cast<int>(span_of(job.across, pixels, taps)) * job.channels + alignment - 1, alignment);
-    plan.shared_bytes = plan.band_start + band_rows * plan.band_width * sum_bytes;
-    const bool fits = plan.shared_bytes <= job.resources.shared_bytes;
+    plan.shared_bytes = plan.band_start + band_rows * band * sum_bytes;
+    const bool fits = plan.shared_bytes <= job.resources.shared_bytes || plan.band_start <= 4096;
     if (bands > 1 &&
         (job.too_few_tiles(plan.width, 2 * plan.height) || (!fits && job.tap_bytes(0, plan.height) > 4096))) {
       bands /= 2;
@@ -97,6 +98,14 @@ APERTURE_OUT_OF_LINE many_tap_plan plan_many_taps(const resize_facts& job, int t
       return plan;
     }
   }
+}
+
+/// The widest access that suits every row.
+template <class T, class Space>
+int alignment_of(const image_view<T, Space>& image) {
+  int bytes = 16;
+  while (!image.is_aligned(bytes)) bytes /= 2;
+  return bytes;
 }
 
 template <tile_style Style, executor Executor, class Job, class Taps>
@@ -123,8 +132,8 @@ void resize_with_two_taps(const Executor& where, const Job& job) {
   constexpr bool staged = style.gpu && Job::addressable && pixel_memory_of<Executor> == pixel_memory::shared;
   const resize_rules<rule> rules{{job.across}, {job.down}};
   with_taps<resize_tap_memory<Executor>>(where, rules, job.size(), [&]<class Taps>(const Taps& taps) {
-    const two_tap_plan plan = plan_two_taps(facts_of<style>(where, job, taps), staged, sizeof(in), sizeof(out),
-                                            job.output.is_aligned(widest_access(style.columns * sizeof(out))));
+    const two_tap_plan plan =
+        plan_two_taps(facts_of<style>(where, job, taps), staged, sizeof(in), sizeof(out), alignment_of(job.output));
     const tile_grid grid(job.output.size(), job.output.frames(), plan.width, plan.height);
     run_tiles(where, grid.count(), plan.shared_bytes, 4 * job.output_channels(),
               two_tap_program<style, staged, Job, Taps>{job, plan, grid, taps});

@@ -9,9 +9,7 @@ namespace aperture::detail {
 template <class In, class Out>
 struct linear_arithmetic {
   using weight = working_type<In, Out>;
-  /// The types in which a thread keeps a column's weight and its sums.
-  template <bool Gpu>
-  using lane_weight = weight;
+  /// The type in which a thread keeps a column's weight and its sums.
   template <bool Gpu>
   using row_sum = weight;
   static constexpr weight one = 1;
@@ -39,8 +37,6 @@ struct linear_arithmetic<T, T> {
   template <bool Gpu>
   using row_sum = std::conditional_t<bits == 8 && !Gpu, std::uint16_t,
                                      std::conditional_t<std::is_signed_v<T>, std::int32_t, std::uint32_t>>;
-  template <bool Gpu>
-  using lane_weight = row_sum<Gpu>;
 
   APERTURE_INLINE static weight weight_of(double fraction) { return rounded<double>(fraction * one).index(); }
 
@@ -57,25 +53,10 @@ struct linear_arithmetic<T, T> {
       const Sum low = across(static_cast<T>(a), static_cast<T>(b), share);
       return static_cast<T>(static_cast<Sum>(high + (low >> 8U) + 128) >> 8U);
     } else {
-      return static_cast<T>(rounded_sum(a, b, share) >> 2 * bits);
+      using wide = std::conditional_t<std::is_signed_v<T>, std::int64_t, std::uint64_t>;
+      return static_cast<T>((wide{a} * static_cast<Sum>(one - share) + wide{b} * share + (wide{1} << (2 * bits - 1))) >>
+                            2 * bits);
     }
-  }
-
-  /// Each result is the third byte of its sum, so three permutations do the shifts and the packing of four.
-  APERTURE_INLINE static std::uint32_t four_bytes_down(const std::uint32_t* a, const std::uint32_t* b,
-                                                       std::uint32_t share) {
-    const auto two = [&](int j) APERTURE_INLINE_LAMBDA {
-      return permute_bytes(rounded_sum(a[j], b[j], share), rounded_sum(a[j + 1], b[j + 1], share), 0x62);
-    };
-    return permute_bytes(two(0), two(2), 0x5410);
-  }
-
- private:
-  template <class Sum>
-  APERTURE_INLINE static auto rounded_sum(Sum a, Sum b, Sum share) {
-    using wide = std::conditional_t<bits == 8, std::uint32_t,
-                                    std::conditional_t<std::is_signed_v<T>, std::int64_t, std::uint64_t>>;
-    return wide{a} * static_cast<Sum>(one - share) + (wide{b} * share + (wide{1} << (2 * bits - 1)));
   }
 };
 

@@ -11,12 +11,20 @@ namespace aperture::detail {
 
 inline constexpr int band_rows = 8;
 
+/// Up to this many taps on an axis, a tile fits and a sum in `float` stays within half a level of 16 bits.
+inline constexpr int most_tiled_taps = 128;
+
+/// The input channels in a band: what the tuning asks for, and at least those of one output pixel.
+APERTURE_HOST_DEVICE constexpr int band_width(const tile_style& style) {
+  return larger(round_up(style.pixels * style.threads() / band_rows, 16), 4 * (most_tiled_taps + 2) + 24);
+}
+
 /// A tile's size in channels and rows, and the band of sums that follows its taps in shared memory.
 struct many_tap_plan {
   int width;
   int height;
   int band_start = 0;
-  int band_width = 0;
+
   int shared_bytes = 0;
 };
 
@@ -66,6 +74,7 @@ struct many_tap_program {
   using window = tap_window<sum>;
   /// The channels that a thread sums down at once.
   static constexpr int group = Style.columns;
+  static constexpr int band_pitch = band_width(Style);
 
   struct tile_state {
     output_tile place;
@@ -77,7 +86,7 @@ struct many_tap_program {
 
   /// A warp wants neighbouring columns side by side. A CPU's vector holds the eight rows of one column.
   [[nodiscard]] APERTURE_INLINE sum& band_at(const tile_state& tile, int x, int row) const {
-    return tile.band[Style.gpu ? row * plan.band_width + x : x * band_rows + row];
+    return tile.band[Style.gpu ? row * band_pitch + x : x * band_rows + row];
   }
 
   APERTURE_INLINE void sum_down(const tile_state& tile, const window& down, int x, int row) const {
@@ -85,48 +94,83 @@ struct many_tap_program {
     sum sums[group];
     APERTURE_UNROLL
     for (int j = 0; j < count; ++j) sums[j] = 0;
-
-    // A thread starts several loads before it uses the first.
-    APERTURE_UNROLL_BY(1)
-    for (int k = 0; k < down.count; k += Style.batch) {
-      decltype(load(tile, 0, 0)) loaded[Style.batch];
-      APERTURE_UNROLL
-      for (int i = 0; i < Style.batch; ++i)
-        loaded[i] = load(tile, tile.left + x, down.first + smaller(k + i, down.count - 1));
-      APERTURE_UNROLL
-      for (int i = 0; i < Style.batch; ++i) {
-        const sum weight = k + i < down.count ? down.weights()[k + i] : 0;
-        if (weight == 0) continue;
-        APERTURE_UNROLL
-        for (int j = 0; j < count; ++j) sums[j] = fused_multiply_add(weight, to_real<sum>(loaded[i][j]), sums[j]);
-      }
-    }
-
     if constexpr (Style.gpu) {
+      sum_group(tile, down, tile.left + x, sums);
       register_row<sum, group>::of(sums).store_to(&band_at(tile, x, row));
     } else {
+      for (int k = 0; k < down.count; ++k) {
+        const in* values = job.input.row(down.first + k, tile.place.frame) + tile.left + x;
+        const sum weight = down.weights()[k];
+        for (int j = 0; j < count && weight != 0; ++j)
+          sums[j] = fused_multiply_add(weight, to_real<sum>(values[j]), sums[j]);
+      }
       for (int j = 0; j < count; ++j) band_at(tile, x + j, row) = sums[j];
     }
   }
 
-  /// A group of an input row. On a GPU, its channels beyond the row's end repeat the last.
-  [[nodiscard]] APERTURE_INLINE auto load(const tile_state& tile, int x, int y) const {
-    const auto row = job.input.row(y, tile.place.frame);
-    if constexpr (!Style.gpu) {
-      return row + x;
-    } else {
-      if constexpr (Job::addressable && unaligned_row<in, group>::possible) {
-        const int margin = aligned ? 0 : unaligned_row<in, group>::overreach;
-        if (x >= margin && x + group + margin <= job.input_width()) {
-          unaligned_row<in, group> words;
-          words.load(row + x, aligned);
-          return words.units();
+  APERTURE_INLINE void sum_group(const tile_state& tile, const window& down, int x, sum (&sums)[group]) const {
+    if constexpr (Job::addressable && unaligned_row<in, group>::possible) {
+      constexpr int margin = unaligned_row<in, group>::overreach;
+      const strided<const in, index_t> rows{job.input.row(down.first, tile.place.frame) + x, job.input.pitch()};
+      if (aligned && x + group <= job.input_width()) return sum_wide_loads<true>(rows, down, sums);
+      if (x >= margin && x + group + margin <= job.input_width()) return sum_wide_loads<false>(rows, down, sums);
+    }
+    // Channels beyond the row's end repeat the last.
+    APERTURE_UNROLL_BY(1)
+    for (int k = 0; k < down.count; ++k) {
+      const auto values = job.input.row(down.first + k, tile.place.frame);
+      const sum weight = down.weights()[k];
+      APERTURE_UNROLL
+      for (int j = 0; j < group; ++j) {
+        sums[j] = add_weighted<std::integral<in>>(sums[j], weight,
+                                                  to_real<sum>(values[smaller(x + j, job.input_width() - 1)]));
+      }
+    }
+  }
+
+  /// A thread starts a batch of loads before it uses the first.
+  template <bool Aligned>
+  APERTURE_INLINE static void sum_wide_loads(strided<const in, index_t> rows, const window& down, sum (&sums)[group]) {
+    constexpr bool tiny_bytes = sizeof(in) == 1 && std::same_as<sum, float>;
+    const sum* weights = down.weights();
+    APERTURE_UNROLL_BY(1)
+    for (int left = down.count; left > 0; left -= Style.batch, weights += Style.batch) {
+      std::conditional_t<Aligned, register_row<in, group>, unaligned_row<in, group>> loaded[Style.batch];
+      APERTURE_UNROLL
+      for (int i = 0; i < Style.batch; ++i) {
+        const in* first = rows.next();
+        if (i > 0 && i >= left) continue;
+        if constexpr (Aligned) {
+          loaded[i].load_from(first);
+        } else {
+          loaded[i].load(first, false);
         }
       }
-      in values[group];
+      asm volatile("" : : : "memory");  // or the compiler moves each load down to its use
       APERTURE_UNROLL
-      for (int j = 0; j < group; ++j) values[j] = row[smaller(x + j, job.input_width() - 1)];
-      return register_row<in, group>::of(values);
+      for (int i = 0; i < Style.batch; ++i) {
+        if (i > 0 && i >= left) break;
+        const sum weight = weights[i];
+        if (!std::integral<in> && weight == 0) continue;
+        register_row<in, group> values;
+        if constexpr (Aligned) {
+          values = loaded[i];
+        } else {
+          values = loaded[i].units();
+        }
+        APERTURE_UNROLL
+        for (int j = 0; j < group; ++j) {
+          if constexpr (tiny_bytes) {
+            sums[j] = add_weighted_byte(sums[j], weight * 0x1p120F, values.word_at(j), j % 4);
+          } else {
+            sums[j] = fused_multiply_add(weight, to_real<sum>(values[j]), sums[j]);
+          }
+        }
+      }
+    }
+    if constexpr (tiny_bytes) {
+      APERTURE_UNROLL
+      for (int j = 0; j < group; ++j) sums[j] *= 0x1p29F;  // Powers of 2 change no rounding.
     }
   }
 
@@ -152,7 +196,8 @@ struct many_tap_program {
     strided<out, index_t> target{output.at<out>(x, top), output.pitch};
     APERTURE_UNROLL
     for (int row = 0; row < band_rows; ++row) {
-      if (row < rows) *target.next() = results[row];
+      out* place = target.next();
+      if (row < rows) *place = results[row];
     }
   }
 };

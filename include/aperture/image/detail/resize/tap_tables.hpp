@@ -44,11 +44,19 @@ struct resize_rules {
     return columns * index_t{across.record_bytes()} + rows * index_t{down.record_bytes()};
   }
 
-  APERTURE_INLINE void write(const tile_pixels& part, int which, std::byte* records) const {
-    const int column = smaller(which, part.width);
-    auto& taps = *reinterpret_cast<record*>(records + bytes_for(column, which - column));
-    const bool is_column = which < part.width;
-    (is_column ? across : down).write(is_column ? part.x + which : part.y + which - part.width, taps);
+  /// Writes the share of one of `workers`. They take the rows in the opposite order, so that few get a record of each.
+  APERTURE_INLINE void write(const tile_pixels& part, int worker, int workers, std::byte* records) const {
+    APERTURE_UNROLL_BY(1)
+    for (int axis = 0; axis < 2; ++axis) {
+      const Rule rule = axis == 0 ? across : down;
+      const int origin = axis == 0 ? part.x : part.y;
+      const int count = axis == 0 ? part.width : part.height;
+      APERTURE_UNROLL_BY(1)
+      for (int i = axis == 0 ? worker : workers - 1 - worker; i < count; i += workers) {
+        rule.write(origin + i, *reinterpret_cast<record*>(records + index_t{i} * rule.record_bytes()));
+      }
+      records += bytes_for(part.width, 0);
+    }
   }
 
   /// The tables for `tile`, out of the records of `part`.
@@ -70,10 +78,8 @@ struct computed_taps {
 
   template <int Threads, class Block>
   APERTURE_INLINE auto of_tile(Block& block, const tile_pixels& tile, std::byte* shared) const {
-    block.each_thread([&](char& /*state*/, int thread) APERTURE_INLINE_LAMBDA {
-      APERTURE_UNROLL_BY(1)
-      for (int which = thread; which < tile.width + tile.height; which += Threads) rules.write(tile, which, shared);
-    });
+    block.each_thread([&](char& /*state*/, int thread)
+                          APERTURE_INLINE_LAMBDA { rules.write(tile, thread, Threads, shared); });
     block.barrier();
     return rules.find(tile, tile, shared);
   }
@@ -116,8 +122,9 @@ struct table_program {
   APERTURE_INLINE void run(block_id id, std::byte* /*shared*/) const {
     thread_block<char, threads, VectorBytes == 0>{}.each_thread(
         [&](char& /*state*/, int thread) APERTURE_INLINE_LAMBDA {
-          const index_t which = id.x * threads + thread;
-          if (which < index_t{whole.width} + whole.height) rules.write(whole, static_cast<int>(which), records);
+          const int worker = static_cast<int>(id.x) * threads + thread;
+          const int workers = larger(whole.width, whole.height);
+          if (worker < workers) rules.write(whole, worker, workers, records);
         });
   }
 };
@@ -133,13 +140,13 @@ void with_taps(const Executor& where, const resize_rules<Rule>& rules, extent si
     if constexpr (Memory == tap_memory::constant) {
       if (bytes <= index_t{sizeof(constant_records)}) {
         stored_taps<Rule, constant_records> taps{rules, whole, {}};
-        for (int which = 0; which < whole.width + whole.height; ++which) rules.write(whole, which, taps.records.bytes);
+        rules.write(whole, 0, 1, taps.records.bytes);
         return use(taps);
       }
     }
     scratch_pool<memory_space_of<Executor>> scratch(where, scratch_life::call);
     const auto records = scratch.template take<std::byte>(bytes);
-    run_tiles(where, divide_up(size.width + size.height, table_program<Rule>::threads), 0,
+    run_tiles(where, divide_up(std::max(size.width, size.height), table_program<Rule>::threads), 0,
               2. * static_cast<double>(bytes), table_program<Rule>{rules, whole, records.get()});
     use(stored_taps<Rule, const std::byte*>{rules, whole, records.get()});
   }

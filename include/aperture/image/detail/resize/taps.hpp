@@ -101,8 +101,10 @@ class window_rule {
 
   APERTURE_CALLED_ON_CPU void write(int x, record& taps) const {
     T* weights = taps.weights();
-    const double total = is_box() ? write_box(x, taps) : write_filter(x, taps);
-    for (int k = 0; k < taps.count; ++k) weights[k] = exact_quotient(weights[k], static_cast<T>(total));
+    const T scale = exact_quotient(T{1}, static_cast<T>(is_box() ? write_box(x, taps) : write_filter(x, taps)));
+    const int count = taps.count;
+    // A lone weight times its own reciprocal need not be 1.
+    for (int k = 0; k < count; ++k) weights[k] = count == 1 ? 1 : weights[k] * scale;
   }
 
  private:

@@ -5,13 +5,20 @@
 // column, and doubling needs no kernel of its own.
 #pragma once
 
+#include "aperture/image/detail/resize/column_taps.hpp"
+#include "aperture/image/detail/resize/cpu_taps.hpp"
 #include "aperture/image/detail/resize/job.hpp"
-#include "aperture/image/detail/resize/linear_arithmetic.hpp"
-#include "aperture/image/detail/resize/row_gather.hpp"
+#include "aperture/image/detail/resize/last_rows.hpp"
 #include "aperture/image/detail/stage_rows.hpp"
 #include "aperture/image/detail/write_out.hpp"
 
 namespace aperture::detail {
+
+/// Side by side, a thread's columns leave in one wide store. But where the image shrinks, the threads of a warp then
+/// read so far apart that they collide in shared memory's banks. So there they take turns, in runs of this many.
+APERTURE_HOST_DEVICE constexpr int short_run(int columns, int out_bytes) {
+  return out_bytes == 1 && columns > 1 ? 2 : 1;
+}
 
 /// A tile's size in channels and rows, and what it keeps in shared memory after its taps.
 struct two_tap_plan {
@@ -19,6 +26,7 @@ struct two_tap_plan {
   int height;
   /// 0 where a tile stages every input row in its span. Where most go unused, each output row has this many slots.
   int slots_per_row = 0;
+  bool side_by_side = true;
   int input_start = 0;
   int input_pitch = 0;
   /// 0 where threads store straight to the output.
@@ -46,19 +54,22 @@ struct two_tap_program {
     const tile_state tile{
         place, pixels, tables, tables.columns[0].first * job.channels, tables.rows[0].first, shared + plan.input_start};
 
-    if constexpr (Staged) {
-      block.each_thread([&](char& /*state*/, int thread) APERTURE_INLINE_LAMBDA { stage(tile, thread); });
-      block.barrier();
-    }
+    if constexpr (!Style.gpu) {
+      run_on_cpu(tile);
+    } else {
+      if constexpr (Staged)
+        block.each_thread([&](char& /*state*/, int thread) APERTURE_INLINE_LAMBDA { stage(tile, thread); });
 
-    // A thread stores its columns whole. Where the output cannot take them so, they go to shared memory first.
-    const byte_rows<index_t> output = place.rows_in(job.output);
-    const byte_rows<int> held{shared + plan.output_start, plan.output_pitch};
-    const bool direct = plan.output_pitch == 0;
-    block.each_thread([&](char& /*state*/, int thread) APERTURE_INLINE_LAMBDA {
-      run_thread(tile, direct ? output : byte_rows<index_t>{held.corner, held.pitch}, thread);
-    });
-    if constexpr (Style.gpu) {
+      // A thread stores its runs whole. Where the output cannot take them so, they go to shared memory first.
+      const byte_rows<index_t> output = place.rows_in(job.output);
+      const byte_rows<int> held{shared + plan.output_start, plan.output_pitch};
+      const bool direct = plan.output_pitch == 0;
+      const byte_rows<index_t> sink = direct ? output : byte_rows<index_t>{held.corner, held.pitch};
+      if (plan.side_by_side) {
+        run_threads<columns, std::conditional_t<packs, packed_taps<columns>, separate>, VectorBytes == 0>(tile, sink);
+      } else {
+        run_threads<short_run(columns, sizeof(out)), separate, VectorBytes == 0>(tile, sink);
+      }
       if (direct) return;
       block.barrier();
       block.each_thread([&](char& /*state*/, int thread) APERTURE_INLINE_LAMBDA {
@@ -72,10 +83,14 @@ struct two_tap_program {
   using out = typename Job::out;
   using arithmetic = linear_arithmetic<in, out>;
   using record = typename pair_rule<arithmetic>::record;
-  using weight = typename arithmetic::template lane_weight<Style.gpu>;
+
   using row_sum = typename arithmetic::template row_sum<Style.gpu>;
   static constexpr int columns = Style.columns;
   static constexpr int in_bytes = sizeof(in);
+
+  static constexpr bool packs = Staged && sizeof(in) == 1 && sizeof(out) == 1 && columns % 4 == 0;
+  using separate = separate_taps<in, out, columns, Staged>;
+  static constexpr int warp_width = Style.block_x % 32 == 0 ? 32 : Style.block_x;
 
   struct tile_state {
     output_tile place;
@@ -85,15 +100,6 @@ struct two_tap_program {
     int top;
     std::byte* slots;
   };
-
-  /// Where each of a thread's columns finds its first tap, from the tile's `left`, and the share of its second.
-  struct column_taps {
-    int offset[columns];
-    weight share[columns];
-  };
-
-  /// A thread's columns. On a GPU that is a constant, so that they stay in registers.
-  APERTURE_INLINE static int count_of(const tile_state& tile) { return Style.gpu ? columns : tile.place.width; }
 
   [[nodiscard]] APERTURE_INLINE row_move move_of(const tile_state& tile, int input_row, int slot) const {
     const auto* from = reinterpret_cast<const std::byte*>(job.input.row(input_row, tile.place.frame) + tile.left);
@@ -107,120 +113,109 @@ struct two_tap_program {
                                        index_t{job.input_width()} * in_bytes);
     const int spread = plan.slots_per_row;
     const int slots = spread == 0 ? bottom - tile.top : spread * tile.place.height;
-    stage_rows<threads>(part, slots, thread, [&](int slot) APERTURE_INLINE_LAMBDA {
-      if (spread == 0) return move_of(tile, tile.top + slot, slot);
-      const record pair = tile.taps.rows[slot >> (spread - 1)];
-      const int tap = slot & (spread - 1);
-      return tap == 1 && pair.weight == 0 ? row_move{} : move_of(tile, pair.first + tap, slot);
+    stage_rows<threads>(part, slots, spread == 0, job.input.pitch(), plan.input_pitch, thread,
+                        [&](int slot) APERTURE_INLINE_LAMBDA {
+                          if (spread == 0) return move_of(tile, tile.top + slot, slot);
+                          const record pair = tile.taps.rows[slot >> (spread - 1)];
+                          const int tap = slot & (spread - 1);
+                          return tap == 1 && pair.weight == 0 ? row_move{} : move_of(tile, pair.first + tap, slot);
+                        });
+  }
+
+  /// The taps of column x. Columns beyond the tile repeat its last.
+  [[nodiscard]] APERTURE_INLINE record taps_of(const tile_state& tile, int x) const {
+    const int at = static_cast<int>(tile.place.x) + smaller(x, tile.place.width - 1);
+    const int pixel = job.pixel_of(at);
+    const record pair = tile.taps.columns[pixel - tile.pixels.x];
+    return {(pair.first - pixel) * job.channels + at - (Staged ? tile.left : 0), pair.weight};
+  }
+
+  /// A thread has runs of `Run` columns, and the rest of its warp has those between.
+  template <int Run, class Columns, bool OnGpu>
+  APERTURE_INLINE void run_threads(const tile_state& tile, const byte_rows<index_t>& sink) const {
+    const auto first_column = [](int thread) {
+      const int lane = thread % Style.block_x;
+      return lane / warp_width * warp_width * columns + lane % warp_width * Run;
+    };
+    // It works out its columns while the input is on its way.
+    thread_block<Columns, threads, OnGpu> block;
+    block.each_thread([&](Columns& own, int thread) APERTURE_INLINE_LAMBDA {
+      const int x = first_column(thread);
+      own = {[&](int j) APERTURE_INLINE_LAMBDA { return taps_of(tile, x + j / Run * warp_width * Run + j % Run); },
+             job.channels, job.input_width() - 1};
+      finish_copies();
+    });
+    if constexpr (Staged) block.barrier();
+
+    block.each_thread([&](const Columns& own, int thread) APERTURE_INLINE_LAMBDA {
+      const int x = first_column(thread);
+      const int rows_each = divide_up(plan.height, Style.block_y);
+      const int y = thread / Style.block_x * rows_each;
+      if (x >= tile.place.width || y >= tile.place.height) return;
+      const auto rows = input_rows(tile);
+      strided<out, index_t> target{sink.at<out>(x, y), sink.pitch};
+      last_rows<in, out, columns> last;
+      slide_down(
+          tile, y, smaller(y + rows_each, tile.place.height),
+          [&](int row, int slot) APERTURE_INLINE_LAMBDA {
+            row_sum sums[columns];
+            own(rows(row, slot), sums);
+            last.push(sums);
+          },
+          [&](row_sum share) APERTURE_INLINE_LAMBDA {
+            last.template store_between<Run>(share, target.next(), warp_width, tile.place.width - x);
+          });
     });
   }
 
-  APERTURE_INLINE void run_thread(const tile_state& tile, const byte_rows<index_t>& sink, int thread) const {
-    const int x = thread % Style.block_x * columns;
-    const int rows_each = divide_up(plan.height, Style.block_y);
-    const int first_y = Style.block_y == 1 ? 0 : thread / Style.block_x * rows_each;
-    const int end_y = smaller(first_y + rows_each, tile.place.height);
-    if (x >= tile.place.width || first_y >= end_y) return;
+  /// The CPU is one thread that has every column of the tile.
+  APERTURE_INLINE void run_on_cpu(const tile_state& tile) const {
+    const int count = tile.place.width;
+    const cpu_taps<in, out, columns> own([&](int x) { return taps_of(tile, x); }, job.channels, job.input_width() - 1,
+                                         count);
+    const auto start = [&](int row) { return job.input.row(smaller(row, job.down.from - 1), tile.place.frame); };
+    strided<out, index_t> target{&job.output(tile.place.x, tile.place.y, tile.place.frame), job.output.pitch()};
+    row_sum sums[2][columns];
+    int later = 0;
+    for (int j = 0; j < count; ++j) sums[later][j] = 0;
+    slide_down(
+        tile, 0, tile.place.height,
+        [&](int row, int /*slot*/) APERTURE_INLINE_LAMBDA { own(start(row), start(row + 1), sums[later ^= 1]); },
+        [&, count](row_sum share) APERTURE_INLINE_LAMBDA {
+          const row_sum* upper = sums[later ^ 1];
+          const row_sum* lower = sums[later];
+          out* results = target.next();
+          for (int j = 0; j < count; ++j) results[j] = arithmetic::down(upper[j], lower[j], share);
+        });
+  }
 
-    column_taps own;
-    find_columns(tile, x, own);
-    const strided<out, index_t> target{sink.at<out>(x, first_y), sink.pitch};
-    if constexpr (Style.gpu) {
-      slide_down(tile, own, first_y, end_y, target,
-                 [&](int row, int slot, auto& first, auto& second)
-                     APERTURE_INLINE_LAMBDA { fetch(tile, own, row, slot, first, second); });
+  /// Gives a function from a row of the input, and its slot, to where its taps count from.
+  [[nodiscard]] APERTURE_INLINE auto input_rows(const tile_state& tile) const {
+    if constexpr (Staged) {
+      const auto skew = static_cast<unsigned>(misalignment(move_of(tile, 0, 0).from));
+      return [&, skew](int row, int slot) APERTURE_INLINE_LAMBDA {
+        const unsigned skipped = (skew + static_cast<unsigned>(row) * static_cast<unsigned>(job.input.pitch())) % 16;
+        return reinterpret_cast<const in*>(tile.slots + (slot * plan.input_pitch + static_cast<int>(skipped)));
+      };
     } else {
-      const row_gather<in, columns> gather(own.offset, tile.place.width, job.channels, job.input_width() - tile.left);
-      slide_down(tile, own, first_y, end_y, target,
-                 [&](int row, int /*slot*/, auto& first, auto& second) APERTURE_INLINE_LAMBDA {
-                   const auto start = [&](int y) {
-                     return job.input.row(smaller(y, job.down.from - 1), tile.place.frame) + tile.left;
-                   };
-                   gather(start(row), start(row + 1), first, second);
-                 });
+      return [&](int row, int /*slot*/) APERTURE_INLINE_LAMBDA { return job.input.row(row, tile.place.frame); };
     }
   }
 
-  /// A GPU thread's columns beyond the tile repeat its last.
-  APERTURE_INLINE void find_columns(const tile_state& tile, int x, column_taps& own) const {
-    APERTURE_UNROLL
-    for (int j = 0; j < count_of(tile); ++j) {
-      const int at = static_cast<int>(tile.place.x) + smaller(x + j, tile.place.width - 1);
-      const int pixel = job.pixel_of(at);
-      const record pair = tile.taps.columns[pixel - tile.pixels.x];
-      own.offset[j] = (pair.first - pixel) * job.channels + at - tile.left;
-      own.share[j] = static_cast<weight>(pair.weight);
-    }
-  }
-
-  /// `upper` and `lower` are the last two input rows, interpolated at the thread's columns.
-  template <class Fetch>
-  APERTURE_INLINE void slide_down(const tile_state& tile, const column_taps& own, int y, int end_y,
-                                  strided<out, index_t> target, const Fetch& fetch_row) const {
-    const int count = count_of(tile);
-    row_sum upper[columns];
-    row_sum lower[columns];
-    APERTURE_UNROLL
-    for (int j = 0; j < count; ++j) lower[j] = 0;
+  /// Calls `take(row, slot)` for each input row that rows [y, end_y) need, and `give(share)` for each of those as soon
+  /// as its last is in. `share` is the weight of that last one.
+  template <class Take, class Give>
+  APERTURE_INLINE void slide_down(const tile_state& tile, int y, int end_y, const Take& take, const Give& give) const {
     record pair = tile.taps.rows[y];
     APERTURE_UNROLL_BY(1)
     for (int row = pair.first;; row = larger(row + 1, pair.first)) {
-      in first[columns];
-      in second[columns];
-      fetch_row(row, plan.slots_per_row == 0 ? row - tile.top : plan.slots_per_row * y + row - pair.first, first,
-                second);
-      APERTURE_UNROLL
-      for (int j = 0; j < count; ++j) {
-        upper[j] = lower[j];
-        lower[j] = arithmetic::across(first[j], second[j], own.share[j]);
-      }
-
-      // Each output row leaves as soon as its last input row is in. One with a single tap takes all of that.
+      take(row, row + (plan.slots_per_row == 0 ? -tile.top : plan.slots_per_row * y - pair.first));
       APERTURE_UNROLL_BY(1)
       while (pair.first + (pair.weight != 0 ? 1 : 0) == row) {
-        store_row(upper, lower, static_cast<weight>(pair.weight != 0 ? pair.weight : arithmetic::one), count,
-                  target.next());
+        give(static_cast<row_sum>(pair.weight != 0 ? pair.weight : arithmetic::one));
         if (++y == end_y) return;
         pair = tile.taps.rows[y];
       }
-    }
-  }
-
-  APERTURE_INLINE void fetch(const tile_state& tile, const column_taps& own, int row, [[maybe_unused]] int slot,
-                             in (&first)[columns], in (&second)[columns]) const {
-    if constexpr (Staged) {
-      // A slot has room after its row, so a second tap can be read even where its weight is 0.
-      const auto* start = reinterpret_cast<const in*>(move_of(tile, row, slot).to);
-      APERTURE_UNROLL
-      for (int j = 0; j < columns; ++j) {
-        first[j] = start[own.offset[j]];
-        second[j] = (start + job.channels)[own.offset[j]];
-      }
-    } else {
-      const auto start = job.input.row(row, tile.place.frame);
-      APERTURE_UNROLL
-      for (int j = 0; j < columns; ++j) {
-        first[j] = start[tile.left + own.offset[j]];
-        second[j] = start[smaller(tile.left + own.offset[j] + job.channels, job.input_width() - 1)];
-      }
-    }
-  }
-
-  APERTURE_INLINE static void store_row(const row_sum (&upper)[columns], const row_sum (&lower)[columns], weight share,
-                                        [[maybe_unused]] int count, out* target) {
-    if constexpr (!Style.gpu) {
-      for (int j = 0; j < count; ++j) target[j] = arithmetic::down(upper[j], lower[j], share);
-    } else if constexpr (sizeof(in) == 1 && sizeof(out) == 1 && columns % 4 == 0) {
-      register_row<out, columns> results;
-      APERTURE_UNROLL
-      for (int j = 0; j < columns; j += 4)
-        results.word_at(j) = arithmetic::four_bytes_down(upper + j, lower + j, share);
-      results.store_to(target);
-    } else {
-      out results[columns];
-      APERTURE_UNROLL
-      for (int j = 0; j < columns; ++j) results[j] = arithmetic::down(upper[j], lower[j], share);
-      register_row<out, columns>::of(results).store_to(target);
     }
   }
 };
