@@ -54,6 +54,12 @@ struct alignas(Bytes) pack {
   friend APERTURE_INLINE pack multiply_add(const pack& a, const pack& b, const pack& c) {
     return a.lanes * b.lanes + c.lanes;
   }
+  friend APERTURE_INLINE pack fused_multiply_add(const pack& a, const pack& b, const pack& c) {
+    vector result;
+    for (std::size_t i = 0; i < Bytes / sizeof(T); ++i)
+      result[i] = detail::fused_multiply_add(a.lanes[i], b.lanes[i], c.lanes[i]);
+    return result;
+  }
   friend APERTURE_INLINE pack smaller(const pack& a, const pack& b) { return a.lanes < b.lanes ? a.lanes : b.lanes; }
   friend APERTURE_INLINE pack larger(const pack& a, const pack& b) { return a.lanes < b.lanes ? b.lanes : a.lanes; }
   friend APERTURE_INLINE pack absolute(const pack& a) {

@@ -9,6 +9,10 @@ namespace aperture::detail {
 template <interpolation Filter, real T, class Pixel, int Points>
 class row_sampler {
  public:
+  APERTURE_INLINE explicit row_sampler(const Pixel& outside) {
+    for (Pixel& tap : constant_row_) tap = outside;
+  }
+
   template <class Image, real Coordinate, class Out>
   APERTURE_INLINE void operator()(const Image& image, const Coordinate (&points)[2][Points], int count, index_t frame,
                                   Out* target) {
@@ -69,14 +73,13 @@ class row_sampler {
     if (image.template holds<taps>(left, top)) {
       return take(i, &image.reader.image(left, top, frame), image.reader.image.pitch());
     }
-    Pixel patch[taps * taps];
     if (image.template is_constant<taps>(left, top)) {
       // With weights of 1 and 0, the result is exactly the constant.
       for (int along = 0; along < 2; ++along) keep(along, i, axis::at(floored<T>{}));
-      for (Pixel& tap : patch) tap = image.outside;
-    } else {
-      image.template gather<taps>(left, top, frame, patch);
+      return take(i, constant_row_, 0);
     }
+    Pixel patch[taps * taps];
+    image.template gather<taps>(left, top, frame, patch);
     take(i, patch, taps * sizeof(Pixel));
   }
 
@@ -92,6 +95,7 @@ class row_sampler {
     }
   }
 
+  Pixel constant_row_[taps];
   index_t first_[2][Points];
   T weights_[2][taps][Points];
   word words_[taps][row_words][Points];  // each row of each footprint

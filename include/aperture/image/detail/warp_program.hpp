@@ -205,7 +205,7 @@ struct warp_program {
   APERTURE_INLINE void run_rows(const output_tile& tile) const {
     const Image own_image = image;  // A store could change the originals, as far as the compiler knows.
     const Map own_map = map;
-    row_sampler<Filter, working, in, Style.columns> sample_row;
+    row_sampler<Filter, working, in, Style.columns> sample_row(image.outside);
     coordinate points[2][Style.columns];
     for (index_t y = tile.y; y < tile.y + tile.height; ++y) {
       const auto line = own_map.line(tile.x, y, tile.frame);

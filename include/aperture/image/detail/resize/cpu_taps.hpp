@@ -6,24 +6,23 @@
 
 namespace aperture::detail {
 
-/// Result byte i is byte `picks[i]` of the 32 at `window`. That is a few instructions with AVX2, and one on aarch64.
-template <class Byte>
-APERTURE_INLINE void pick_bytes(const Byte* window, const Byte (&picks)[16], Byte (&result)[16]) {
+/// result[i] = window[picks[i]], for a window of two vectors. That is a few instructions with AVX2 or NEON.
+template <int Lanes, class Lane>
+APERTURE_INLINE void pick_lanes(const void* window, const Lane* picks, Lane* result) {
 #if defined(__clang__)
-  for (int i = 0; i < 16; ++i) result[i] = window[picks[i]];
+  for (int i = 0; i < Lanes; ++i) ::memcpy(result + i, static_cast<const Lane*>(window) + picks[i], sizeof(Lane));
 #else
-  using vector = typename vector_of<Byte, 16>::type;
-  vector low;
-  vector high;
-  ::memcpy(&low, window, 16);
-  ::memcpy(&high, window + 16, 16);
-  const vector picked = __builtin_shuffle(low, high, bits_as<vector>(picks));
-  ::memcpy(result, &picked, 16);
+  typename vector_of<Lane, Lanes * sizeof(Lane)>::type low, high, which;
+  ::memcpy(&low, window, sizeof low);
+  ::memcpy(&high, static_cast<const Lane*>(window) + Lanes, sizeof high);
+  ::memcpy(&which, picks, sizeof which);
+  const auto picked = __builtin_shuffle(low, high, which);
+  ::memcpy(result, &picked, sizeof picked);
 #endif
 }
 
 /// Where neighbouring columns have their taps close together, one shuffle fetches those of a whole group. Otherwise,
-/// and for wide channels, it is a load for each.
+/// and for `double`, it is a load for each.
 template <class In, class Out, int Columns>
 class cpu_taps {
   using arithmetic = linear_arithmetic<In, Out>;
@@ -52,10 +51,10 @@ class cpu_taps {
     if constexpr (shuffles) {
       for (int g = 0; g < grouped / group; ++g) {
         __builtin_prefetch(next + starts_[g]);
-        byte both[16];
-        pick_bytes(reinterpret_cast<const byte*>(row + starts_[g]), picks_[g], both);
-        ::memcpy(firsts + g * group, both, 8);
-        ::memcpy(seconds + g * group, both + 8, 8);
+        lane both[16];
+        for (int i = 0; i < 16; i += lanes) pick_lanes<lanes>(row + starts_[g], picks_[g] + i, both + i);
+        ::memcpy(firsts + g * group, both, sizeof both / 2);
+        ::memcpy(seconds + g * group, both + 8, sizeof both / 2);
       }
     }
     for (int j = grouped; j < count; ++j) {
@@ -66,12 +65,13 @@ class cpu_taps {
   }
 
  private:
-  static constexpr int bytes = sizeof(In);
-  static constexpr bool shuffles = bytes <= 2;
-  static constexpr int group = 8 / bytes;
-  static constexpr int window = 32 / bytes;
+  static constexpr bool shuffles = sizeof(In) <= 4;
+  using lane = std::conditional_t<sizeof(In) == 4, std::uint32_t, std::uint8_t>;
+  static constexpr int lanes = sizeof(lane) == 4 ? 8 : 16;
+  static constexpr int parts = sizeof(In) / sizeof(lane);  // of a channel
+  static constexpr int group = 8 / parts;
+  static constexpr int window = 2 * lanes / parts;
   static constexpr int groups = shuffles ? Columns / group : 1;
-  using byte = std::conditional_t<shuffles, std::uint8_t, char>;  // It depends on `In`, which hides vectors from nvcc.
 
   /// Returns false if the group's taps do not lie in one window.
   APERTURE_INLINE bool plan_group(int column, int last) {
@@ -83,8 +83,8 @@ class cpu_taps {
     }
     starts_[column / group] = start;
     for (int i = 0; i < 8; ++i) {
-      picks_[column / group][i] = static_cast<byte>((first_[column + i / bytes] - start) * bytes + i % bytes);
-      picks_[column / group][8 + i] = static_cast<byte>((second_[column + i / bytes] - start) * bytes + i % bytes);
+      picks_[column / group][i] = static_cast<lane>((first_[column + i / parts] - start) * parts + i % parts);
+      picks_[column / group][8 + i] = static_cast<lane>((second_[column + i / parts] - start) * parts + i % parts);
     }
     return start >= 0 && farthest < start + window;
   }
@@ -95,7 +95,7 @@ class cpu_taps {
   int second_[Columns];
   sum share_[Columns];
   int starts_[groups];
-  byte picks_[groups][16];
+  lane picks_[groups][16];
 };
 
 }  // namespace aperture::detail

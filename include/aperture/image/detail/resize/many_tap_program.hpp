@@ -54,14 +54,19 @@ struct many_tap_program {
     for (int top = 0; top < place.height; top += band_rows) {
       const int rows = smaller(band_rows + 0, place.height - top);
       block.each_thread([&](char& /*state*/, int thread) APERTURE_INLINE_LAMBDA {
-        share_out<threads>(divide_up(tile.span, group), rows, thread, [&](int column, int row) APERTURE_INLINE_LAMBDA {
-          sum_down(tile, tables.rows[top + row], column * group, row);
-        });
+        // The CPU fills every row, because stale bytes can be subnormal numbers, which it is slow to multiply.
+        share_out<threads>(divide_up(tile.span, group), Style.gpu ? rows : band_rows, thread,
+                           [&](int column, int row) APERTURE_INLINE_LAMBDA {
+                             sum_down(tile, tables.rows[top + smaller(row, rows - 1)], column * group, row);
+                           });
       });
       block.barrier();
       block.each_thread([&](char& /*state*/, int thread) APERTURE_INLINE_LAMBDA {
         APERTURE_UNROLL_BY(1)
-        for (int x = thread; x < place.width; x += threads) sum_across(tile, x, top, rows);
+        for (int x = thread * columns_at_once; x < place.width; x += threads * columns_at_once) {
+          const int count = Style.gpu ? 1 : smaller(columns_at_once + 0, place.width - x);
+          finish_columns<lanes_of<sum, Style.gpu ? 0 : VectorBytes>>(tile, x, count, top, rows);
+        }
       });
       block.barrier();
     }
@@ -74,6 +79,7 @@ struct many_tap_program {
   using window = tap_window<sum>;
   /// The channels that a thread sums down at once.
   static constexpr int group = Style.columns;
+  static constexpr int columns_at_once = Style.gpu ? 1 : 256;
   static constexpr int band_pitch = band_width(Style);
 
   struct tile_state {
@@ -174,30 +180,43 @@ struct many_tap_program {
     }
   }
 
-  /// Rows beyond `rows` are stale, and are summed but not stored.
-  APERTURE_INLINE void sum_across(const tile_state& tile, int x, int top, int rows) const {
+  /// One output column of the band. Rows beyond the tile are summed too, but never stored.
+  template <class Lanes>
+  APERTURE_INLINE void sum_across(const tile_state& tile, int x, sum* results) const {
     const int pixel = job.pixel_of(x);
     const window& across = tile.taps.columns[pixel];
     int at = (across.first - pixel) * job.channels + x - tile.left;
-    sum sums[band_rows]{};
+    constexpr int parts = band_rows / lane_count<Lanes>;
+    Lanes sums[parts]{};
     APERTURE_UNROLL_BY(2)
     for (int k = 0; k < across.count; ++k, at += job.channels) {
       const sum weight = across.weights()[k];
       if (!std::integral<in> && weight == 0) continue;
       APERTURE_UNROLL
-      for (int row = 0; row < band_rows; ++row)
-        sums[row] = fused_multiply_add(weight, band_at(tile, at, row), sums[row]);
+      for (int part = 0; part < parts; ++part) {
+        const auto& values = reinterpret_cast<const Lanes&>(band_at(tile, at, part * lane_count<Lanes>));
+        sums[part] = fused_multiply_add(Lanes(weight), values, sums[part]);
+      }
     }
-
-    out results[band_rows];
     APERTURE_UNROLL
-    for (int row = 0; row < band_rows; ++row) results[row] = saturate_cast<out>(sums[row]);
+    for (int part = 0; part < parts; ++part) reinterpret_cast<Lanes*>(results)[part] = sums[part];
+  }
+
+  /// Makes `count` columns of the output from `x` on. The CPU takes many, so that it can convert them in one loop.
+  template <class Lanes>
+  APERTURE_INLINE void finish_columns(const tile_state& tile, int x, int count, int top, int rows) const {
+    alignas(Lanes) sum sums[columns_at_once * band_rows];
+    out results[columns_at_once * band_rows];
+    for (int j = 0; j < count; ++j) sum_across<Lanes>(tile, x + j, sums + j * band_rows);
+    APERTURE_UNROLL
+    for (int i = 0; i < count * band_rows; ++i) results[i] = saturate_cast<out>(sums[i]);
+
     const byte_rows<index_t> output = tile.place.rows_in(job.output);
     strided<out, index_t> target{output.at<out>(x, top), output.pitch};
     APERTURE_UNROLL
     for (int row = 0; row < band_rows; ++row) {
       out* place = target.next();
-      if (row < rows) *place = results[row];
+      for (int j = 0; j < count && row < rows; ++j) place[j] = results[j * band_rows + row];
     }
   }
 };
