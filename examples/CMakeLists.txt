@@ -5,8 +5,9 @@ find_package(JPEG REQUIRED)
 find_package(TIFF QUIET)
 
 aperture_add(program_support STATIC
-  support/device.cpp support/device.cu support/image_files.cpp support/program.cpp support/progress.cpp
-  support/raster.cpp support/codecs/exif.cpp support/codecs/jpeg.cpp support/codecs/npy.cpp support/codecs/png.cpp)
+  support/device.cpp support/device.cu support/image_files.cpp support/image_job.cpp support/program.cpp
+  support/progress.cpp support/raster.cpp
+  support/codecs/exif.cpp support/codecs/jpeg.cpp support/codecs/npy.cpp support/codecs/png.cpp)
 target_link_libraries(program_support PUBLIC CLI11::CLI11 nlohmann_json::nlohmann_json PNG::PNG JPEG::JPEG)
 target_compile_definitions(program_support PUBLIC APERTURE_HAS_TIFF=$<BOOL:${TIFF_FOUND}>)
 if(TIFF_FOUND)
@@ -21,23 +22,26 @@ aperture_add(sar_image EXECUTABLE
   sar_image/main.cpp sar_image/output.cpp sar_image/scene.cpp)
 target_link_libraries(sar_image PRIVATE program_support $<TARGET_NAME_IF_EXISTS:aperture::matio>)
 
-aperture_add(filter_support STATIC filters/processor_gpu.cu filters/processor_cpu.cpp filters/job.cpp)
+aperture_add(filter_support STATIC filters/processor_gpu.cu filters/processor_cpu.cpp)
 target_link_libraries(filter_support PUBLIC program_support)
 foreach(program edge_detect filter_image)
   aperture_add(${program} EXECUTABLE filters/${program}.cpp)
   target_link_libraries(${program} PRIVATE filter_support)
 endforeach()
 
+aperture_add(resize_image EXECUTABLE resize_image/resizer_gpu.cu resize_image/resizer_cpu.cpp resize_image/main.cpp)
+target_link_libraries(resize_image PRIVATE program_support)
+
 # Parsing flags needs no speed, and CLI11 compiles in half the time so.
-set_source_files_properties(sar_image/flags.cpp filters/job.cpp filters/edge_detect.cpp filters/filter_image.cpp
+set_source_files_properties(sar_image/flags.cpp resize_image/main.cpp filters/edge_detect.cpp filters/filter_image.cpp
   PROPERTIES COMPILE_OPTIONS -O0)
 
-add_custom_target(programs DEPENDS sar_image edge_detect filter_image)
+add_custom_target(programs DEPENDS sar_image edge_detect filter_image resize_image)
 
 # The docs quote the snippets, and the tests run them.
 add_custom_target(snippets)
 if(APERTURE_HAS_CUDA)
-  foreach(snippet first_image own_stencil)
+  foreach(snippet first_image own_sampler own_stencil)
     aperture_add(${snippet} EXECUTABLE snippets/${snippet}.cu)
     add_dependencies(snippets ${snippet})
   endforeach()

@@ -25,7 +25,8 @@ aperture_add(aperture_tests EXECUTABLE
   image/statistics_test.cpp image/statistics_test.cu
   io/gotcha_test.cpp io/npy_test.cpp
   package/package_test.cpp
-  programs/filters_test.cpp programs/image_files_test.cpp programs/sar_image_test.cpp
+  programs/filters_test.cpp programs/image_files_test.cpp programs/resize_image_test.cpp
+  programs/sar_image_test.cpp
   sar/backprojection_test.cpp sar/compression_test.cpp sar/coverage_test.cpp sar/display_test.cpp
   sar/formation_test.cpp sar/geometry_test.cpp sar/scenes.cpp sar/simulation_test.cpp)
 target_link_libraries(aperture_tests PRIVATE test_rigs $<TARGET_NAME_IF_EXISTS:aperture::matio> $<TARGET_NAME_IF_EXISTS:opencv>)

@@ -1,4 +1,4 @@
-// What the filtering programs share: IN, -o, --border and --device, and the way from one file to the other.
+// What the filtering programs add to an `image_job`: --border, and a processor.
 #pragma once
 
 #include <functional>
@@ -13,34 +13,53 @@ class job {
  public:
   /// Adds the shared flags, which are then parsed into this object.
   explicit job(CLI::App& app) {
-    app.add_option("IN", input_, "A PNG, JPEG, TIFF or .npy image")->required()->type_name("");
-    app.add_option("-o,--output", output_, "A .png, .jpg, .tif or .npy file")->required()->type_name("OUT");
+    support::add_job_flags(app, files_);
     support::add_choice(app, "--border", border_, "What lies beyond the edge", border_names());
     app.add_option("--border-value", border_value_, "For --border constant; 0 by default")->type_name("V");
-    support::add_device_flag(app, device_);
   }
 
   /// Reads, filters and writes. `to_gray` says that the result has one channel, so that an output that cannot hold
   /// it is refused before the work.
   void run(bool to_gray,
            const std::function<raster(const processor&, const raster&, const ap::stencil_options&)>& filter,
-           const std::string& also_read = {}) const;
+           const std::string& also_read = {}) const {
+    ap::detail::require(!border_value_ || border_ == "constant", "--border-value needs --border constant");
+    const std::vector<std::string> names = border_names();
+    const ap::stencil_options options{static_cast<ap::border_mode>(std::ranges::find(names, border_) - names.begin()),
+                                      border_value_.value_or(0)};
+    const auto plan = [&](support::raster_shape shape) {
+      if (to_gray) shape.channels = 1;
+      return shape;
+    };
+    const auto work = [&](const support::device& device, const raster& image) {
+      return filter(*make_processor(device), image, options);
+    };
+    files_.run(plan, work, also_read);
+  }
 
  private:
+  static std::unique_ptr<processor> make_processor([[maybe_unused]] const support::device& device) {
+#if APERTURE_HAS_CUDA
+    if (device.is_gpu) return make_gpu_processor();
+#endif
+    return make_cpu_processor();
+  }
+
   /// In the order of `border_mode`.
   static std::vector<std::string> border_names() { return {"constant", "replicate", "reflect", "mirror", "wrap"}; }
 
-  std::string input_;
-  std::string output_;
+  support::image_job files_;
   std::string border_ = "mirror";
   std::optional<double> border_value_;
-  std::string device_ = "auto";
 };
 
 /// Far more than any use, and few enough to be made at once.
 inline constexpr int most_taps = 1000001;
 
 /// Throws, naming the flag, unless `taps` is odd and in range.
-void require_tap_count(const char* flag, int taps);
+inline void require_tap_count(const char* flag, int taps) {
+  ap::detail::require(taps > 0 && taps % 2 == 1 && taps <= most_taps, flag, " is ", taps,
+                      ", but must be an odd number from 1 to ", most_taps);
+}
 
 }  // namespace filters

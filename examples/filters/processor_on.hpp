@@ -6,6 +6,7 @@
 
 #include "aperture/image/pointwise.hpp"
 #include "examples/filters/processor.hpp"
+#include "examples/support/on_executor.hpp"
 
 namespace filters {
 
@@ -55,15 +56,8 @@ class processor_on : public processor {
   [[nodiscard]] raster run(const raster& image, const Stages& stages, const ap::stencil_options& options) const {
     const support::raster_shape& shape = image.shape();
     raster result({shape.size, 1, shape.type, shape.frames});
-    if constexpr (std::same_as<Executor, ap::cpu>) {
-      ap::apply(where_, image.as<In>(), result.as<Out>(), stages, options);
-    } else {
-      const auto input = ap::make_copy(where_, image.as<In>());
-      auto output = ap::make_image<Out>(where_, shape.size, shape.frames);
-      ap::apply(where_, input, output, stages, options);
-      ap::copy(where_, output, result.as<Out>());
-      where_.wait();
-    }
+    support::run_on(where_, image.as<In>(), result.as<Out>(),
+                    [&](auto in, auto out) { ap::apply(where_, in, out, stages, options); });
     return result;
   }
 

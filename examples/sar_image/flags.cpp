@@ -9,13 +9,6 @@ namespace {
 using ap::detail::require;
 using support::parse_numbers;
 
-ap::extent parse_size(const std::string& text) {
-  const auto sides = parse_numbers<ap::index_t>(text, "xX");
-  require(sides && sides->size() == 2 && (*sides)[0] > 0 && (*sides)[1] > 0, "--size: '", text,
-          "' is not two positive whole numbers, such as 1024x768");
-  return {(*sides)[0], (*sides)[1]};
-}
-
 ap::vec3 parse_center(const std::string& text) {
   const auto metres = parse_numbers<double>(text, ",");
   require(metres && (metres->size() == 2 || metres->size() == 3), "--center: '", text,
@@ -68,7 +61,7 @@ std::optional<flags> parse_flags(int argc, char** argv) {
       ->type_name("OUT")
       ->required()
       ->allow_extra_args(false);
-  add_text("--size", "NXxNY", "Columns and rows", [&](text value) { found.size = parse_size(value); });
+  add_text("--size", "NXxNY", "Columns and rows", [&](text value) { found.size = support::parse_size(value); });
   add_text("--spacing", "METRES", "From one pixel to the next",
            [&](text value) { found.spacing = parse_between("--spacing", value, 1e-9, 1e6); });
   add_text("--center", "X,Y[,Z]", "The middle pixel, in metres",

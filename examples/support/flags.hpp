@@ -5,7 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "aperture/core/error.hpp"
+#include "examples/support/image_job.hpp"
+#include "examples/support/program.hpp"
 
 namespace support {
 
@@ -17,6 +18,20 @@ inline void add_choice(CLI::App& app, const char* name, std::string& value, cons
 
 inline void add_device_flag(CLI::App& app, std::string& device) {
   add_choice(app, "--device", device, "Where to work", {"auto", "cpu", "gpu"});
+}
+
+inline void add_job_flags(CLI::App& app, image_job& job) {
+  app.add_option("IN", job.input, "A PNG, JPEG, TIFF or .npy image")->required()->type_name("");
+  app.add_option("-o,--output", job.output, "A .png, .jpg, .tif or .npy file")->required()->type_name("OUT");
+  add_device_flag(app, job.device_name);
+}
+
+/// The value of --size.
+inline ap::extent parse_size(const std::string& text) {
+  const auto sides = parse_numbers<ap::index_t>(text, "xX");
+  ap::detail::require(sides && sides->size() == 2 && (*sides)[0] > 0 && (*sides)[1] > 0, "--size: '", text,
+                      "' is not two positive whole numbers, such as 1024x768");
+  return {(*sides)[0], (*sides)[1]};
 }
 
 /// Returns false if all that was asked for was the help, which it has shown. Throws for a mistake.

@@ -56,7 +56,7 @@ std::pair<ap::extent, ap::extent> random_sizes(random_source& random, int trial,
     case 0: return {up_to(9, 9), up_to(9, 9)};
     case 1: return {up_to(wide, 12), up_to(wide, 12)};
     case 2: return {up_to(24, 200), up_to(24, 200)};
-    case 3: return {up_to(120, 70), {16 * between(random, 2, 6), between(random, 20, 70)}};
+    case 3: return {up_to(120, 70), {index_t{16} * between(random, 2, 6), between(random, 20, 70)}};
     default: return {between(random, 0, 1) == 0 ? up_to(3000, 8) : up_to(40, 700), up_to(24, 12)};
   }
 }

@@ -20,7 +20,7 @@ void check_full_precision(const resampler_rig& rig) {
 RESAMPLE_ON_EACH_EXECUTOR("[0, 1000] sampled at 0.001 is 1", check_full_precision)
 
 void check_wild_points(const resampler_rig& rig) {
-  const std::vector<double> wild{5e9,    -5e9,   INFINITY, -INFINITY, NAN,    3e38,  -3e38,
+  const std::vector<double> wild{5e9,    -5e9,   HUGE_VAL, -HUGE_VAL, NAN,    3e38,  -3e38,
                                  0x1p31, 0x1p32, 0x1p51,   -0x1.8p52, 0x1p63, -100.3};
   picture points{{std::ssize(wild), 3}, 2};
   for (ap::index_t i = 0; const double x : wild) {

@@ -21,6 +21,9 @@ TEST_CASE("the README and the manual quote their examples as they are") {
   const std::string stencil = read_file(source / "examples/snippets/own_stencil.cu");
   const std::string functor = stencil.substr(0, stencil.find("int main")).substr(stencil.find("struct"));
   CHECK(read_file(source / "docs/filters.md").find(functor) != std::string::npos);
+  const std::string sampler = read_file(source / "examples/snippets/own_sampler.cu");
+  const std::string kernel = sampler.substr(0, sampler.find("int main")).substr(sampler.find("template"));
+  CHECK(read_file(source / "docs/interpolation.md").find(kernel) != std::string::npos);
 }
 
 }  // namespace testing

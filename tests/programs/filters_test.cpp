@@ -1,37 +1,9 @@
-#include "tests/image/oracle.hpp"
-#include "tests/programs/pictures.hpp"
+#include "tests/programs/picture_folder.hpp"
 
 namespace testing {
 namespace {
 
-using support::sample_type;
-
-struct filters_fixture {
-  scratch_folder folder;
-  random_source random{1};
-
-  /// Returns the last frame.
-  picture make(const std::string& name, const support::raster_shape& shape) {
-    support::raster image(shape);
-    picture frame;
-    for (ap::index_t i = 0; i < shape.frames; ++i) {
-      frame = random_picture(random, shape.size, {storage_of(image), shape.channels});
-      encode(frame, image.row(0, i), shape.row_bytes(), storage_of(image));
-    }
-    save(folder / name, image);
-    return frame;
-  }
-
-  /// Runs a program, and returns the last frame that it wrote.
-  [[nodiscard]] picture run(const std::string& name, const std::string& arguments, const std::string& output,
-                            sample_type type) const {
-    const outcome result = run_in(folder.path(), program(name) + " " + arguments + " -o " + output);
-    REQUIRE_MESSAGE(result.status == 0, result.output);
-    const support::raster image = support::read_image(folder / output);
-    CHECK(image.shape().type == type);
-    return picture_of(image, image.shape().frames - 1);
-  }
-
+struct filters_fixture : picture_folder {
   void check_programs(const std::string& device) {
     const std::string on = " --device " + device;
     const picture photo = make("photo.png", {{75, 40}, 3});
@@ -68,12 +40,6 @@ TEST_CASE_FIXTURE(filters_fixture, "edge_detect and filter_image name what is wr
   make("real.npy", {{9, 9}, 3, sample_type::float32});
   write_file(folder / "nan.npy", npy_bytes(npy_dictionary("<f8", "(1,)"), std::string(8, '\xff')));
   write_file(folder / "cut.png", read_file(folder / "in.png").substr(0, 60));
-  write_file(folder / "kept.png", "precious");
-  const auto refuses = [&](const std::string& name, const std::string& arguments, const std::string& words) {
-    const outcome result = run_in(folder.path(), program(name) + " " + arguments);
-    CHECK_MESSAGE((result.status == 1 && result.says(words)), "expected '", words, "' in: ", result.output);
-    CHECK((read_file(folder / "kept.png") == "precious" && folder.entries() == 5));
-  };
   refuses("edge_detect", "cut.png -o kept.png", "cut.png: is truncated");
   refuses("edge_detect", "absent.png -o kept.png", "absent.png: cannot be opened");
   refuses("edge_detect", "in.png -o kept.png --blur 4", "--blur is 4");

@@ -111,7 +111,7 @@ struct pixel_bin {
 template <executor Executor, image_like Image>
 auto statistics(const Executor& where, const Image& image) {
   constexpr int channels = channel_count<typename view_of<const Image>::value_type>;
-  const detail::pixel_statistics<detail::pixel_memory_of<Executor, Image>, channels> item{{where, image}};
+  const detail::pixel_statistics<detail::pixels_of<Executor, Image>, channels> item{{where, image}};
   detail::partial_statistics<channels> total;
   std::ranges::fill(total.of, item.none);
   if (const index_t count = item.pixels.count(); count > 0) {
@@ -142,7 +142,7 @@ std::vector<index_t> histogram(const Executor& where, const Image& image, const 
   detail::require(options.channel >= 0 && options.channel < channel_count<value>, "histogram: channel is ",
                   options.channel, ", but the pixels have ", channel_count<value>);
 
-  const detail::pixel_bin<detail::pixel_memory_of<Executor, Image>> item{
+  const detail::pixel_bin<detail::pixels_of<Executor, Image>> item{
       {where, image}, options.channel, options.bins, low, high};
   if (item.pixels.count() == 0) return std::vector<index_t>(static_cast<std::size_t>(options.bins));
   return detail::reductions<memory_space_of<Executor>>::tally(where, item.pixels.count(), item, options.bins);

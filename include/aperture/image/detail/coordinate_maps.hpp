@@ -45,7 +45,7 @@ struct table_map {
   struct line_type {
     const T* x;
     const T* y;
-    int step;
+    index_t step;
 
     APERTURE_INLINE location operator()(int i) const { return {x[i * step], y[i * step]}; }
   };

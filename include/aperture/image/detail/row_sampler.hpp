@@ -85,7 +85,7 @@ class row_sampler {
 
   APERTURE_INLINE void take(int i, const Pixel* corner, index_t pitch) {
     constexpr int row_bytes = taps * sizeof(Pixel);
-    constexpr int word_bytes = sizeof(word);
+    constexpr index_t word_bytes = sizeof(word);
     for (int k = 0; k < taps; ++k) {
       const std::byte* row = reinterpret_cast<const std::byte*>(corner) + k * pitch;
       for (int w = 0; w < row_bytes / word_bytes; ++w) ::memcpy(&words_[k][w][i], row + w * word_bytes, word_bytes);

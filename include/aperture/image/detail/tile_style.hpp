@@ -16,8 +16,9 @@ template <class Executor>
 inline constexpr bool runs_gpu_tiles =
     std::same_as<typename Executor::memory_space, device_memory> || Executor::tuning_type::template has<rehearsal_kind>;
 
-template <class Executor, pixel_memory Usual = pixel_memory::shared>
-inline constexpr pixel_memory pixel_memory_of = Executor::tuning_type::template value_or<pixel_memory>(Usual);
+template <class Executor>
+inline constexpr pixel_memory pixel_memory_of =
+    Executor::tuning_type::template value_or<pixel_memory>(pixel_memory::shared);
 
 template <class Executor>
 inline constexpr tap_memory tap_memory_of = Executor::tuning_type::template value_or<tap_memory>(tap_memory::automatic);

@@ -8,7 +8,7 @@
 namespace aperture::detail {
 
 /// How the footprints of a tile's four corners lie.
-enum class box_fit : int { partly, wholly, beyond_constant_border };
+enum class box_fit : unsigned char { partly, wholly, beyond_constant_border };
 
 /// It is empty if it would not fit. `corner` is the offset of its first pixel.
 struct alignas(16) staged_box {
@@ -31,7 +31,7 @@ APERTURE_INLINE staged_box box_around(const Image& image, const Map& map, const 
   APERTURE_UNROLL
   for (int corner = 0; corner < 4; ++corner) {
     const auto at =
-        map.line(tile.x, tile.y + corner / 2 * (tile.height - 1), tile.frame)(corner % 2 * (tile.width - 1));
+        map.line(tile.x, tile.y + (corner < 2 ? 0 : tile.height - 1), tile.frame)(corner % 2 * (tile.width - 1));
     const index_t first[2] = {first_tap<Filter>(split<T>(bounded(at.x))), first_tap<Filter>(split<T>(bounded(at.y)))};
     for (int i = 0; i < 2; ++i) {
       low[i] = smaller(low[i], first[i] - Map::bulge);
@@ -69,7 +69,7 @@ APERTURE_INLINE void stage_box(const image_view<const Pixel, Space>& image, inde
   const auto* first = reinterpret_cast<const std::byte*>(&image(box.left, box.top, frame));
   stage_rows<Threads>(row_part::of(box.left * bytes, box.width * bytes, image.width() * bytes), box.height, true,
                       image.pitch(), box.pitch, thread, [&](int row) APERTURE_INLINE_LAMBDA {
-                        return row_move{first + row * image.pitch(), shared + box.corner + row * box.pitch};
+                        return row_move{first + row * image.pitch(), shared + (box.corner + row * box.pitch)};
                       });
   finish_copies();
 }

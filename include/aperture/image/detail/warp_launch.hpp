@@ -18,9 +18,9 @@ constexpr void assert_resamplable() {
   assert_memory<Executor, In, Out>();
   assert_pixel_types<in, out>();
   static_assert(channel_count<in> == channel_count<out>, "the output must have as many channels as the input");
-  static_assert(
-      !filters_in_hardware<Executor> || pixel_memory_of<Executor, pixel_memory::texture> == pixel_memory::texture,
-      "tune::hardware_filtering reads a texture");
+  static_assert(!filters_in_hardware<Executor> || !Executor::tuning_type::template has<pixel_memory> ||
+                    pixel_memory_of<Executor> == pixel_memory::texture,
+                "tune::hardware_filtering reads a texture");
 }
 
 /// Returns whether there is anything to do.
