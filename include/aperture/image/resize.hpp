@@ -2,7 +2,7 @@
 #pragma once
 
 #include "aperture/image/detail/resize/launch.hpp"
-#include "aperture/image/detail/warp_launch.hpp"
+#include "aperture/image/detail/warp/launch.hpp"
 
 namespace aperture {
 

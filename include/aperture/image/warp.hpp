@@ -1,7 +1,7 @@
 // Warps by a matrix, and remaps by images of coordinates.
 #pragma once
 
-#include "aperture/image/detail/warp_launch.hpp"
+#include "aperture/image/detail/warp/launch.hpp"
 #include "aperture/image/warp_matrix.hpp"
 
 namespace aperture {

@@ -123,6 +123,27 @@ APERTURE_INLINE void set_lane(V& values, [[maybe_unused]] int lane, scalar_of<V>
   }
 }
 
+/// From and to neighbouring numbers, with no more than their own alignment.
+template <class V>
+APERTURE_INLINE V load_lanes(const scalar_of<V>* first) {
+  if constexpr (real<V>) {
+    return *first;
+  } else {
+    V values;
+    ::memcpy(&values.lanes, first, sizeof values);
+    return values;
+  }
+}
+
+template <class V>
+APERTURE_INLINE void store_lanes(scalar_of<V>* first, const V& values) {
+  if constexpr (real<V>) {
+    *first = values;
+  } else {
+    ::memcpy(first, &values.lanes, sizeof values);
+  }
+}
+
 /// Rounds to a nearest whole number by adding 1.5 x 2^23 (2^52 for `double`), which leaves that number in the low
 /// bits of the sum. A conversion instruction would compete with sine and cosine for the GPU's special-function unit.
 template <class V>

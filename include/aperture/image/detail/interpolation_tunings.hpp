@@ -27,8 +27,9 @@ template <class Executor, class In, class Out, bool FromTable>
 constexpr tile_style warp_style() {
   if (!runs_gpu_tiles<Executor>) return {false, 1, 1, 1, 64, 64 * 64, 1};
   const std::size_t bytes = std::max(sizeof(In), sizeof(Out));
-  if (bytes > 8 || sizeof(working_type<In, Out>) * channel_count<In> > 16)
+  if (bytes > 8 || sizeof(working_type<In, Out>) * channel_count<In> > 16) {
     return tuned_style<Executor>({true, 8, 16, 4, 4, 8, 2});
+  }
   if (bytes > 4) return tuned_style<Executor>({true, 8, 16, 6, 4, 8, 4});
   if (FromTable) return tuned_style<Executor>({true, 32, 4, 6, 4, 32, 4});
   return tuned_style<Executor>({true, 16, 8, 8, 4, bytes == 1 ? 32 : 16, 4});

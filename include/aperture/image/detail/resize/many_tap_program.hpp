@@ -14,9 +14,11 @@ inline constexpr int band_rows = 8;
 /// Up to this many taps on an axis, a tile fits and a sum in `float` stays within half a level of 16 bits.
 inline constexpr int most_tiled_taps = 128;
 
-/// The input channels in a band: what the tuning asks for, and at least those of one output pixel.
+/// The input channels in a band: what the tuning asks for, if a GPU can hold that, and at least those of one output
+/// pixel.
 APERTURE_HOST_DEVICE constexpr int band_width(const tile_style& style) {
-  return larger(round_up(style.pixels * style.threads() / band_rows, 16), 4 * (most_tiled_taps + 2) + 24);
+  const int asked = smaller(style.pixels * style.threads() / band_rows, style.gpu ? 1024 : 2048);
+  return round_up(larger(asked, 4 * (most_tiled_taps + 2) + 16), 16);
 }
 
 /// A tile's size in channels and rows, and the band of sums that follows its taps in shared memory.
@@ -24,7 +26,6 @@ struct many_tap_plan {
   int width;
   int height;
   int band_start = 0;
-
   int shared_bytes = 0;
 };
 
@@ -52,7 +53,7 @@ struct many_tap_program {
 
     APERTURE_UNROLL_BY(1)
     for (int top = 0; top < place.height; top += band_rows) {
-      const int rows = smaller(band_rows + 0, place.height - top);
+      const int rows = smaller(band_rows, place.height - top);
       block.each_thread([&](char& /*state*/, int thread) APERTURE_INLINE_LAMBDA {
         // The CPU fills every row, because stale bytes can be subnormal numbers, which it is slow to multiply.
         share_out<threads>(divide_up(tile.span, group), Style.gpu ? rows : band_rows, thread,
@@ -64,7 +65,7 @@ struct many_tap_program {
       block.each_thread([&](char& /*state*/, int thread) APERTURE_INLINE_LAMBDA {
         APERTURE_UNROLL_BY(1)
         for (int x = thread * columns_at_once; x < place.width; x += threads * columns_at_once) {
-          const int count = Style.gpu ? 1 : smaller(columns_at_once + 0, place.width - x);
+          const int count = Style.gpu ? 1 : smaller(columns_at_once, place.width - x);
           finish_columns<lanes_of<sum, Style.gpu ? 0 : VectorBytes>>(tile, x, count, top, rows);
         }
       });
@@ -96,7 +97,7 @@ struct many_tap_program {
   }
 
   APERTURE_INLINE void sum_down(const tile_state& tile, const window& down, int x, int row) const {
-    const int count = Style.gpu ? group : smaller(group + 0, tile.span - x);
+    const int count = Style.gpu ? group : smaller(group, tile.span - x);
     sum sums[group];
     APERTURE_UNROLL
     for (int j = 0; j < count; ++j) sums[j] = 0;
@@ -194,18 +195,18 @@ struct many_tap_program {
       if (!std::integral<in> && weight == 0) continue;
       APERTURE_UNROLL
       for (int part = 0; part < parts; ++part) {
-        const auto& values = reinterpret_cast<const Lanes&>(band_at(tile, at, part * lane_count<Lanes>));
+        const auto values = load_lanes<Lanes>(&band_at(tile, at, part * lane_count<Lanes>));
         sums[part] = fused_multiply_add(Lanes(weight), values, sums[part]);
       }
     }
     APERTURE_UNROLL
-    for (int part = 0; part < parts; ++part) reinterpret_cast<Lanes*>(results)[part] = sums[part];
+    for (int part = 0; part < parts; ++part) store_lanes(results + part * lane_count<Lanes>, sums[part]);
   }
 
   /// Makes `count` columns of the output from `x` on. The CPU takes many, so that it can convert them in one loop.
   template <class Lanes>
   APERTURE_INLINE void finish_columns(const tile_state& tile, int x, int count, int top, int rows) const {
-    alignas(Lanes) sum sums[columns_at_once * band_rows];
+    sum sums[columns_at_once * band_rows];
     out results[columns_at_once * band_rows];
     for (int j = 0; j < count; ++j) sum_across<Lanes>(tile, x + j, sums + j * band_rows);
     APERTURE_UNROLL

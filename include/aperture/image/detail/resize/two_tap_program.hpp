@@ -57,8 +57,9 @@ struct two_tap_program {
     if constexpr (!Style.gpu) {
       run_on_cpu(tile);
     } else {
-      if constexpr (Staged)
+      if constexpr (Staged) {
         block.each_thread([&](char& /*state*/, int thread) APERTURE_INLINE_LAMBDA { stage(tile, thread); });
+      }
 
       // A thread stores its runs whole. Where the output cannot take them so, they go to shared memory first.
       const byte_rows<index_t> output = place.rows_in(job.output);
@@ -83,11 +84,9 @@ struct two_tap_program {
   using out = typename Job::out;
   using arithmetic = linear_arithmetic<in, out>;
   using record = typename pair_rule<arithmetic>::record;
-
   using row_sum = typename arithmetic::template row_sum<Style.gpu>;
   static constexpr int columns = Style.columns;
   static constexpr int in_bytes = sizeof(in);
-
   static constexpr bool packs = Staged && sizeof(in) == 1 && sizeof(out) == 1 && columns % 4 == 0;
   using separate = separate_taps<in, out, columns, Staged>;
   static constexpr int warp_width = Style.block_x % 32 == 0 ? 32 : Style.block_x;
@@ -113,13 +112,13 @@ struct two_tap_program {
                                        index_t{job.input_width()} * in_bytes);
     const int spread = plan.slots_per_row;
     const int slots = spread == 0 ? bottom - tile.top : spread * tile.place.height;
-    stage_rows<threads>(part, slots, spread == 0, job.input.pitch(), plan.input_pitch, thread,
-                        [&](int slot) APERTURE_INLINE_LAMBDA {
-                          if (spread == 0) return move_of(tile, tile.top + slot, slot);
-                          const record pair = tile.taps.rows[slot >> (spread - 1)];
-                          const int tap = slot & (spread - 1);
-                          return tap == 1 && pair.weight == 0 ? row_move{} : move_of(tile, pair.first + tap, slot);
-                        });
+    const auto move_to = [&](int slot) APERTURE_INLINE_LAMBDA {
+      if (spread == 0) return move_of(tile, tile.top + slot, slot);
+      const record pair = tile.taps.rows[slot >> (spread - 1)];
+      const int tap = slot & (spread - 1);
+      return tap == 1 && pair.weight == 0 ? row_move{} : move_of(tile, pair.first + tap, slot);
+    };
+    stage_rows<threads>(part, slots, spread == 0, job.input.pitch(), plan.input_pitch, thread, move_to);
   }
 
   /// The taps of column x. Columns beyond the tile repeat its last.

@@ -74,4 +74,39 @@ APERTURE_INLINE void stage_box(const image_view<const Pixel, Space>& image, inde
   finish_copies();
 }
 
+/// A rectangle of the input that a thread can read with no thought of the border: a box, or the image itself.
+template <interpolation Filter, real T, class Pixel, class Offset>
+struct input_window {
+  const std::byte* corner;
+  Offset pitch;
+  index_t left;
+  index_t top;
+  int width;
+  int height;
+
+  /// A coordinate beyond what `floor_of` takes gives a number that is beyond any window too.
+  template <real Coordinate>
+  [[nodiscard]] APERTURE_INLINE bool holds(const floored<Coordinate>& x, const floored<Coordinate>& y) const {
+    const auto places = [](int length) {
+      return static_cast<unsigned>(larger(length - footprint<Filter>::taps + 1, 0));
+    };
+    return from(x, left) < places(width) && from(y, top) < places(height);
+  }
+
+  template <real Coordinate>
+  [[nodiscard]] APERTURE_INLINE auto blend_at(const floored<Coordinate>& x, const floored<Coordinate>& y) const {
+    const Offset offset =
+        static_cast<int>(from(y, top)) * pitch + static_cast<int>(from(x, left)) * Offset{sizeof(Pixel)};
+    return blend<Pixel>(corner + offset, pitch, axis_sample<Filter, T>::at(x), axis_sample<Filter, T>::at(y));
+  }
+
+ private:
+  /// Where the footprint starts, modulo 2^64.
+  template <real Coordinate>
+  APERTURE_INLINE static std::uint64_t from(const floored<Coordinate>& at, index_t origin) {
+    return static_cast<std::uint64_t>(at.whole) +
+           static_cast<std::uint64_t>(first_tap<Filter>(floored<Coordinate>{0, at.fraction}) - origin);
+  }
+};
+
 }  // namespace aperture::detail

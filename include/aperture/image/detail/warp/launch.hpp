@@ -1,37 +1,12 @@
 // The host side of a warp or a remap.
 #pragma once
 
-#include "aperture/image/detail/arguments.hpp"
-#include "aperture/image/detail/coordinate_maps.hpp"
 #include "aperture/image/detail/interpolation_tunings.hpp"
-#include "aperture/image/detail/warp_program.hpp"
+#include "aperture/image/detail/resampling_checks.hpp"
+#include "aperture/image/detail/warp/coordinate_maps.hpp"
+#include "aperture/image/detail/warp/program.hpp"
 
 namespace aperture::detail {
-
-template <class Executor>
-inline constexpr bool filters_in_hardware = Executor::tuning_type::template has<hardware_filtering_kind>;
-
-template <class Executor, class In, class Out>
-constexpr void assert_resamplable() {
-  using in = typename view_of<const In>::value_type;
-  using out = typename view_of<Out>::value_type;
-  assert_memory<Executor, In, Out>();
-  assert_pixel_types<in, out>();
-  static_assert(channel_count<in> == channel_count<out>, "the output must have as many channels as the input");
-  static_assert(!filters_in_hardware<Executor> || !Executor::tuning_type::template has<pixel_memory> ||
-                    pixel_memory_of<Executor> == pixel_memory::texture,
-                "tune::hardware_filtering reads a texture");
-}
-
-/// Returns whether there is anything to do.
-template <class In, class Out, class Space>
-bool check_resampling(std::string_view name, const image_view<In, Space>& input, const image_view<Out, Space>& output) {
-  require(output.frames() == input.frames(), name, ": the output has ", output.frames(), " frames, but must have ",
-          input.frames());
-  require(output.empty() || !input.empty(), name, ": the input is ", input.size(), ", which has no pixels to make ",
-          output.size(), " from");
-  return !output.empty();
-}
 
 template <interpolation Filter, warp_source Source, executor Executor, class Image, class Map, class Out, class Space>
 void launch_warp(const Executor& where, const Image& image, const Map& map, const image_view<Out, Space>& output) {

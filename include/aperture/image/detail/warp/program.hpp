@@ -2,19 +2,18 @@
 //
 // A block copies the box around its tile's corners to shared memory. In general that is only a guess at what the tile
 // reads, so each pixel tests its own footprint, and one that is not in the box samples the image itself, border and
-// all. So does a tile whose box does not fit. An affine map has its extremes at the corners, even after rounding, so
-// most of its tiles need no test.
+// all. A tile whose box does not fit reads the image in its place. An affine map has its extremes at the corners, even
+// after rounding, so most of its tiles need no test.
 #pragma once
 
-#include "aperture/image/detail/row_sampler.hpp"
 #include "aperture/image/detail/tile_style.hpp"
-#include "aperture/image/detail/warp_box.hpp"
+#include "aperture/image/detail/warp/box.hpp"
+#include "aperture/image/detail/warp/row_sampler.hpp"
 #include "aperture/image/detail/write_out.hpp"
 
 namespace aperture::detail {
 
-/// A warp's pixels make a patch, not a row. Short channels would leave in scraps, so they are collected in shared
-/// memory.
+/// Channels of one or two bytes would leave in scraps, so they are first collected in shared memory.
 template <class Out>
 inline constexpr bool stores_directly = sizeof(channel_of<Out>) >= 4;
 
@@ -86,39 +85,12 @@ struct warp_program {
   using coordinate = typename Map::coordinate;
   static constexpr bool staged = Source == warp_source::staged;
   static constexpr int taps = footprint<Filter>::taps;
-  static constexpr int in_bytes = sizeof(in);
+
   /// The pixels that a thread has under way at once. A large footprint is enough work by itself.
   static constexpr int batch = taps <= 2 && Style.columns % Style.batch == 0 ? Style.batch : 1;
 
-  /// A rectangle of the input that a thread can read with no thought of the border, in any memory.
   template <class Offset>
-  struct window {
-    const std::byte* corner;
-    Offset pitch;
-    index_t left;
-    index_t top;
-    int width;
-    int height;
-
-    /// A coordinate beyond what `floor_of` takes gives a number that is beyond any window too.
-    template <class Floored>
-    [[nodiscard]] APERTURE_INLINE bool holds(const Floored& x, const Floored& y) const {
-      return from(x, left) < static_cast<unsigned>(larger(width - taps + 1, 0)) &&
-             from(y, top) < static_cast<unsigned>(larger(height - taps + 1, 0));
-    }
-
-    template <class Floored>
-    [[nodiscard]] APERTURE_INLINE value blend_at(const Floored& x, const Floored& y) const {
-      const Offset offset = static_cast<int>(from(y, top)) * pitch + Offset{static_cast<int>(from(x, left))} * in_bytes;
-      return blend<in>(corner + offset, pitch, axis::at(x), axis::at(y));
-    }
-
-    template <class Floored>
-    APERTURE_INLINE static std::uint64_t from(const Floored& at, index_t origin) {
-      return static_cast<std::uint64_t>(at.whole) +
-             static_cast<std::uint64_t>(first_tap<Filter>(Floored{0, at.fraction}) - origin);
-    }
-  };
+  using window = input_window<Filter, working, in, Offset>;
 
   template <class Rows>
   APERTURE_INLINE void run_thread(const output_tile& tile, const staged_box box,
@@ -174,8 +146,8 @@ struct warp_program {
         for (int i = 0; i < Batch; ++i) results[i] = saturate_cast<Out>(value_at(points[i]));
         APERTURE_UNROLL
         for (int i = 0; i < Batch; ++i) {
-          if (Plain || i == 0 || first + i * Style.block_x < room)
-            sink.template at<Out>(x + first, y)[i * Style.block_x] = results[i];
+          if (!Plain && i > 0 && first + i * Style.block_x >= room) continue;
+          sink.template at<Out>(x + first, y)[i * Style.block_x] = results[i];
         }
       }
     }
