@@ -18,7 +18,7 @@ aperture_add(test_rigs OBJECT
 target_link_libraries(test_rigs PUBLIC test_support)
 
 aperture_add(aperture_tests EXECUTABLE
-  core/memory_test.cpp core/memory_test.cu core/pixel_test.cpp core/view_test.cpp
+  core/fast_math_test.cpp core/memory_test.cpp core/memory_test.cu core/pixel_test.cpp core/view_test.cpp
   fourier/fft_test.cpp fourier/fft_test.cu
   image/filter_test.cpp image/opencv_test.cpp image/stages_test.cpp
   image/resampling_test.cpp image/resize_test.cpp image/warp_test.cpp
@@ -32,6 +32,7 @@ aperture_add(aperture_tests EXECUTABLE
 target_link_libraries(aperture_tests PRIVATE test_rigs $<TARGET_NAME_IF_EXISTS:aperture::matio> $<TARGET_NAME_IF_EXISTS:opencv>)
 target_compile_definitions(aperture_tests PRIVATE APERTURE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_compile_options(aperture_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
+set_source_files_properties(core/fast_math_test.cpp PROPERTIES COMPILE_OPTIONS "-O3;-ffast-math")
 add_dependencies(aperture_tests programs snippets)
 add_test(NAME aperture_tests COMMAND aperture_tests)
 

@@ -145,11 +145,12 @@ APERTURE_INLINE floored<T> floor_of(T x) {
             x - (shifted - shift)};
   }
 #else
-  // Taking the absolute value changes nothing, but stops fast-math from cancelling the shift.
+  // Neither fabs nor copysign changes a value. They stop fast-math from cancelling the shift, or adding it to x again.
+  const auto beyond = [x](double sum) APERTURE_INLINE_LAMBDA { return x - ::copysign(sum - shift, double{x}); };
   const double nearest = ::fabs(x + shift);
-  const bool rounded_up = bits_as<std::uint64_t>(x - (nearest - shift)) > std::uint64_t{1} << 63U;
+  const bool rounded_up = bits_as<std::uint64_t>(beyond(nearest)) > std::uint64_t{1} << 63U;
   const index_t shifted = bits_as<index_t>(nearest) - index_t{rounded_up};
-  return {shifted - bits_as<index_t>(double{shift}), static_cast<T>(x - (bits_as<double>(shifted) - shift))};
+  return {shifted - bits_as<index_t>(double{shift}), static_cast<T>(beyond(bits_as<double>(shifted)))};
 #endif
 }
 

@@ -9,9 +9,10 @@ namespace aperture::detail {
 template <class Executor, class In, class Out>
 constexpr tile_style two_tap_style() {
   if (!runs_gpu_tiles<Executor>) return {false, 1, 1, 1, 4096, 4096 * 64, 1};
-  if (sizeof(In) == 1 && sizeof(Out) == 1) return tuned_style<Executor>({true, 64, 2, 10, 8, 8 * 32, 1});
+  if (sizeof(In) == 1 && sizeof(Out) == 1) return tuned_style<Executor>({true, 64, 2, 8, 8, 8 * 32, 1});
   const int columns = 16 / sizeof(working_type<In, Out>) * (sizeof(Out) < 4 ? 2 : 1);
-  return tuned_style<Executor>({true, 64, 2, 8, columns, (sizeof(Out) < 4 ? 16 : 8) * columns, 1});
+  if (sizeof(Out) < 4) return tuned_style<Executor>({true, 64, 2, 8, columns, 16 * columns, 1});
+  return tuned_style<Executor>({true, 64, 2, 6, columns, 8 * columns, 1});
 }
 
 /// `columns` and `pixels` are what a thread sums down the columns at once, and in all for each band.

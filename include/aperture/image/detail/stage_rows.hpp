@@ -10,6 +10,11 @@ APERTURE_INLINE int misalignment(const void* address) {
   return static_cast<int>(reinterpret_cast<std::uintptr_t>(address) % 16);
 }
 
+template <class Byte>
+APERTURE_INLINE Byte* piece_around(Byte* address) {
+  return address - misalignment(address);
+}
+
 /// The room that `bytes` need, with the rest of the pieces at both ends. An odd count of pieces spreads a column over
 /// the banks.
 APERTURE_HOST_DEVICE constexpr int staged_pitch(int bytes) { return round_up(bytes + 30, 16) | 16; }
@@ -21,8 +26,8 @@ struct row_part {
   int after;
 
   APERTURE_INLINE static row_part of(index_t first, int count, index_t row_bytes) {
-    return {count, static_cast<int>(smaller(first, index_t{16})),
-            static_cast<int>(smaller(row_bytes - first - count, index_t{16}))};
+    return {count, static_cast<int>(smaller(first, index_t{32})),
+            static_cast<int>(smaller(row_bytes - first - count, index_t{32}))};
   }
 };
 
@@ -57,22 +62,24 @@ APERTURE_INLINE void stage_any_rows(const row_part& part, int rows, int thread, 
                          });
 }
 
-/// The same, but where the rows are `even`ly spaced, all have one misalignment and no piece juts out, a piece costs
-/// only two additions. That is most of any aligned image.
+/// The same, but where the rows are `even`ly spaced and no piece can jut out, a piece costs only two additions and two
+/// masks. That is most of any image.
 template <int Threads, class MoveOf>
 APERTURE_INLINE void stage_rows(const row_part& part, int rows, bool even, index_t from_pitch, int to_pitch, int thread,
                                 const MoveOf& move_of) {
   const row_move top = move_of(0);
-  const int skipped = misalignment(top.from);
-  const int pieces = divide_up(skipped + part.count, 16);
-  if (!even || from_pitch % 16 != 0 || skipped > part.before || 16 * pieces - skipped > part.count + part.after) {
+  const bool alike = from_pitch % 16 == 0;
+  const int least_skipped = alike ? misalignment(top.from) : 0;
+  const int most_skipped = alike ? least_skipped : 15;
+  const int pieces = divide_up(most_skipped + part.count, 16);
+  if (!even || most_skipped > part.before || 16 * pieces - least_skipped > part.count + part.after) {
     return stage_any_rows<Threads>(part, rows, thread, move_of);
   }
   share_columns<Threads>(pieces, thread, [&](int piece, int row, int stride) APERTURE_INLINE_LAMBDA {
-    strided<const std::byte, index_t> from{top.from + row * from_pitch + (16 * piece - skipped), from_pitch * stride};
-    strided<std::byte, int> to{top.to + (row * to_pitch + 16 * piece - skipped), to_pitch * stride};
+    strided<const std::byte, index_t> from{top.from + (row * from_pitch + 16 * piece), from_pitch * stride};
+    strided<std::byte, int> to{top.to + (row * to_pitch + 16 * piece), to_pitch * stride};
     APERTURE_UNROLL_BY(1)
-    for (; row < rows; row += stride) start_copy(to.next(), from.next());
+    for (; row < rows; row += stride) start_copy(piece_around(to.next()), piece_around(from.next()));
   });
 }
 
