@@ -1,6 +1,7 @@
 find_package(benchmark REQUIRED)
 
 aperture_add(aperture_benchmarks EXECUTABLE
+  fourier/fourier_gpu.cu fourier/fourier_cpu.cpp fourier/workloads.cpp
   image/filters_gpu.cu image/filters_cpu.cpp image/filter_workloads.cpp
   image/resampling_gpu.cu image/resampling_cpu.cpp image/resampling_workloads.cpp image/workloads.cpp
   sar/backprojection_gpu.cu sar/backprojection_cpu.cpp sar/scenes.cpp

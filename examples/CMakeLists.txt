@@ -32,16 +32,23 @@ endforeach()
 aperture_add(resize_image EXECUTABLE resize_image/resizer_gpu.cu resize_image/resizer_cpu.cpp resize_image/main.cpp)
 target_link_libraries(resize_image PRIVATE program_support)
 
+aperture_add(optics_support STATIC optics/instruments_gpu.cu optics/instruments_cpu.cpp optics/cells.cpp optics/light.cpp)
+target_link_libraries(optics_support PUBLIC program_support)
+foreach(program phase_contrast refocus)
+  aperture_add(${program} EXECUTABLE optics/${program}.cpp)
+  target_link_libraries(${program} PRIVATE optics_support)
+endforeach()
+
 # Parsing flags needs no speed, and CLI11 compiles in half the time so.
 set_source_files_properties(sar_image/flags.cpp resize_image/main.cpp filters/edge_detect.cpp filters/filter_image.cpp
-  PROPERTIES COMPILE_OPTIONS -O0)
+  optics/phase_contrast.cpp optics/refocus.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
-add_custom_target(programs DEPENDS sar_image edge_detect filter_image resize_image)
+add_custom_target(programs DEPENDS sar_image edge_detect filter_image resize_image phase_contrast refocus)
 
 # The docs quote the snippets, and the tests run them.
 add_custom_target(snippets)
 if(APERTURE_HAS_CUDA)
-  foreach(snippet first_image own_sampler own_stencil)
+  foreach(snippet first_image live_viewer own_sampler own_stencil)
     aperture_add(${snippet} EXECUTABLE snippets/${snippet}.cu)
     add_dependencies(snippets ${snippet})
   endforeach()

@@ -6,7 +6,8 @@ if(NOT EXISTS "${default_data}")
 endif()
 set(APERTURE_TEST_DATA "${default_data}" CACHE PATH "Measured data and expected results; without it their tests skip")
 
-aperture_add(test_support STATIC image/oracle.cpp image/resampling_trials.cpp image/trials.cpp support/main.cpp support/testing.cpp)
+aperture_add(test_support STATIC
+  fourier/trials.cpp image/oracle.cpp image/resampling_trials.cpp image/trials.cpp support/main.cpp support/testing.cpp)
 target_link_libraries(test_support PUBLIC doctest::doctest reference program_support)
 target_compile_definitions(test_support PRIVATE APERTURE_TEST_DATA="${APERTURE_TEST_DATA}")
 
@@ -19,14 +20,16 @@ target_link_libraries(test_rigs PUBLIC test_support)
 
 aperture_add(aperture_tests EXECUTABLE
   core/fast_math_test.cpp core/memory_test.cpp core/memory_test.cu core/pixel_test.cpp core/view_test.cpp
-  fourier/fft_test.cpp fourier/fft_test.cu
+  fourier/fft_test.cpp fourier/filter_test.cpp fourier/pixels_test.cpp fourier/shift_test.cpp fourier/window_test.cpp
+  fourier/gpu_test.cu fourier/rig_cpu.cpp fourier/rig_gpu.cu
   image/filter_test.cpp image/opencv_test.cpp image/stages_test.cpp
   image/resampling_test.cpp image/resize_test.cpp image/warp_test.cpp
   image/statistics_test.cpp image/statistics_test.cu
   io/gotcha_test.cpp io/npy_test.cpp
+  optics/microscope_test.cpp optics/propagation_test.cpp
   package/package_test.cpp
-  programs/filters_test.cpp programs/image_files_test.cpp programs/resize_image_test.cpp
-  programs/sar_image_test.cpp
+  programs/filters_test.cpp programs/image_files_test.cpp programs/optics_test.cpp
+  programs/resize_image_test.cpp programs/sar_image_test.cpp
   sar/backprojection_test.cpp sar/compression_test.cpp sar/coverage_test.cpp sar/display_test.cpp
   sar/formation_test.cpp sar/geometry_test.cpp sar/scenes.cpp sar/simulation_test.cpp)
 target_link_libraries(aperture_tests PRIVATE test_rigs $<TARGET_NAME_IF_EXISTS:aperture::matio> $<TARGET_NAME_IF_EXISTS:opencv>)
@@ -37,7 +40,7 @@ add_dependencies(aperture_tests programs snippets)
 add_test(NAME aperture_tests COMMAND aperture_tests)
 
 # A program of its own, which one of the tests runs, so that only it pays for the sanitizers.
-aperture_add(tile_indexing EXECUTABLE image/tile_indexing.cpp image/resampler_indexing.cpp)
+aperture_add(tile_indexing EXECUTABLE image/tile_indexing.cpp image/resampler_indexing.cpp fourier/fused_indexing.cpp)
 target_link_libraries(tile_indexing PRIVATE test_support)
 target_compile_options(tile_indexing PRIVATE -O0 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all)
 target_link_options(tile_indexing PRIVATE -fsanitize=address,undefined)

@@ -12,10 +12,12 @@ int main(int argc, char** argv) {
   benchmarks::add_backprojection_on_gpu();
   benchmarks::add_filters_on_gpu();
   benchmarks::add_resampling_on_gpu();
+  benchmarks::add_fourier_on_gpu();
 #endif
   benchmarks::add_backprojection_on_cpu();
   benchmarks::add_filters_on_cpu();
   benchmarks::add_resampling_on_cpu();
+  benchmarks::add_fourier_on_cpu();
 
   const std::size_t rows = benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();

@@ -9,5 +9,7 @@ void add_filters_on_gpu();
 void add_filters_on_cpu();
 void add_resampling_on_gpu();
 void add_resampling_on_cpu();
+void add_fourier_on_gpu();
+void add_fourier_on_cpu();
 
 }  // namespace benchmarks

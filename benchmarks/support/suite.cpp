@@ -45,12 +45,13 @@ double report_median(benchmark::State& state, const std::function<double()>& sam
   return median / calls;
 }
 
-double time_on_cpu(benchmark::State& state, const std::function<void()>& work) {
-  return report_median(state, [&] {
+double time_on_cpu(benchmark::State& state, const std::function<void()>& work, int calls) {
+  const auto sample = [&] {
     const auto start = std::chrono::steady_clock::now();
     work();
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-  });
+  };
+  return report_median(state, sample, calls);
 }
 
 bool any_failed() { return failed; }

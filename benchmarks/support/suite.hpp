@@ -23,7 +23,7 @@ void require_error_under(benchmark::State& state, double error_db, double limit_
 double report_median(benchmark::State& state, const std::function<double()>& sample, int calls = 1);
 
 /// The same for work on the CPU, by the wall clock.
-double time_on_cpu(benchmark::State& state, const std::function<void()>& work);
+double time_on_cpu(benchmark::State& state, const std::function<void()>& work, int calls = 1);
 
 bool any_failed();
 

@@ -1,6 +1,7 @@
 // Views, images and the CPU executor. Needs no CUDA.
 #pragma once
 
+#include "aperture/core/border.hpp"
 #include "aperture/core/complex.hpp"
 #include "aperture/core/copy.hpp"
 #include "aperture/core/cpu.hpp"

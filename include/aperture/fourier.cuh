@@ -1,6 +1,6 @@
-// Fourier transforms and windows, on the GPU. Link `aperture::cufft`.
+// Fourier transforms, shifts, filters and windows, on the GPU. Link `aperture::cufft`.
 #pragma once
 
 #include "aperture/core.cuh"
 #include "aperture/fourier/cufft.cuh"
-#include "aperture/fourier/window.hpp"
+#include "aperture/fourier/detail/everything.hpp"

@@ -1,6 +1,6 @@
-// Fourier transforms and windows, on the CPU. Link `aperture::fftw`.
+// Fourier transforms, shifts, filters and windows, on the CPU. Link `aperture::fftw`.
 #pragma once
 
 #include "aperture/core.hpp"
+#include "aperture/fourier/detail/everything.hpp"
 #include "aperture/fourier/fftw.hpp"
-#include "aperture/fourier/window.hpp"

@@ -2,7 +2,8 @@
 // pulses on the CPU in the same unit.
 #pragma once
 
+#include "aperture/core.cuh"
 #include "aperture/core/detail/inbox.cuh"
-#include "aperture/fourier.cuh"
+#include "aperture/fourier/cufft.cuh"
 #include "aperture/image/statistics.cuh"
 #include "aperture/sar/detail/everything.hpp"

@@ -1,5 +1,6 @@
 // Synthetic-aperture radar on the CPU. Range compression needs `aperture::fftw`.
 #pragma once
 
-#include "aperture/fourier.hpp"
+#include "aperture/core.hpp"
+#include "aperture/fourier/fftw.hpp"
 #include "aperture/sar/detail/everything.hpp"

@@ -52,7 +52,7 @@ TEST_CASE("every tuning of a filter gives the same bits [gpu]") {
 
 TEST_CASE("tile indexing is clean under AddressSanitizer [cpu]") {
   const outcome result = run_in(".", "ASAN_OPTIONS=detect_leaks=0 " + program("../tests/tile_indexing"));
-  CHECK_MESSAGE(result.says("2 passed, 0 failed"), result.output);
+  CHECK_MESSAGE(result.says("4 passed, 0 failed"), result.output);
 }
 
 void check_chain(const filter_rig& rig) {

@@ -1,7 +1,7 @@
 // As tile_indexing.cpp, for resizes and warps.
-#include "tests/image/rehearsal.hpp"
 #include "tests/image/resamplers_on.hpp"
 #include "tests/image/resampling_trials.hpp"
+#include "tests/support/rehearsal.hpp"
 
 namespace testing {
 namespace {

@@ -1,8 +1,8 @@
 // The GPU's tile code, played by the CPU, and the CPU's own. This file is built with AddressSanitizer, which then sees
 // every access to an image or to shared memory.
-#include "tests/image/rehearsal.hpp"
 #include "tests/image/rig_on.hpp"
 #include "tests/image/trials.hpp"
+#include "tests/support/rehearsal.hpp"
 
 namespace testing {
 namespace {

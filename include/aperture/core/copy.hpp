@@ -1,7 +1,9 @@
 // Copying and filling images.
 #pragma once
 
+#include <span>
 #include <type_traits>
+#include <vector>
 
 #include "aperture/core/executor.hpp"
 #include "aperture/core/image.hpp"
@@ -86,4 +88,15 @@ void fill(const Executor& where, Image&& image, const typename view_of<Image>::v
   detail::backend<space>::for_each(where, target.size(), detail::fill_pixel<element, space>{target, value});
 }
 
+namespace detail {
+
+/// Host values as one row in the executor's memory. They are consumed before this returns.
+template <executor Executor, class T>
+auto make_table(const Executor& where, const std::vector<T>& values) {
+  auto table = make_image<T>(where, {std::ssize(values), 1});
+  backend<memory_space_of<Executor>>::upload(where, std::span<const T>(values), table.data());
+  return table;
+}
+
+}  // namespace detail
 }  // namespace aperture

@@ -3,7 +3,7 @@
 
 #include <type_traits>
 
-#include "aperture/core/config.hpp"
+#include "aperture/core/view.hpp"
 
 namespace aperture {
 namespace detail {
@@ -21,6 +21,15 @@ struct block_shape {
 };
 struct pixels_per_thread_kind;
 struct resident_blocks_kind;
+enum class pixel_memory : unsigned char { global, texture, shared };
+
+struct rehearsal_kind;
+/// Lets a test run the GPU's tile code on the CPU, where a sanitizer can watch it.
+struct rehearse_gpu : policy<rehearsal_kind, true> {};
+
+template <class Executor>
+inline constexpr bool runs_gpu_tiles =
+    std::same_as<typename Executor::memory_space, device_memory> || Executor::tuning_type::template has<rehearsal_kind>;
 
 template <class Kind, class... Policies>
 constexpr int count_of_kind = (0 + ... + int{std::is_same_v<Kind, typename Policies::kind>});
@@ -53,6 +62,13 @@ template <int Count>
 struct resident_blocks : detail::policy<detail::resident_blocks_kind, Count> {
   static_assert(Count > 0, "a multiprocessor needs at least one block");
 };
+
+/// Each thread reads the pixels that it needs from global memory.
+struct global_pixels : detail::policy<detail::pixel_memory, detail::pixel_memory::global> {};
+/// The same, through the texture unit. The input must be a `texture`.
+struct texture_pixels : detail::policy<detail::pixel_memory, detail::pixel_memory::texture> {};
+/// A block first copies the pixels that its tile needs to shared memory.
+struct shared_pixels : detail::policy<detail::pixel_memory, detail::pixel_memory::shared> {};
 
 }  // namespace tune
 

@@ -1,27 +1,17 @@
-// Plans for Fourier transforms. Include fftw.hpp to run them on the CPU, or cufft.cuh for the GPU.
+// Plans for Fourier transforms. Include fftw.hpp to run them on the CPU, or cufft.cuh for the GPU. As in NumPy,
+//
+//     forward   X[k] =       sum over i of x[i] exp(-j 2 pi k i / n)
+//     inverse   x[i] = 1 / n sum over k of X[k] exp(+j 2 pi k i / n)
+//
+// A plan owns its working memory, is move-only and serves one thread at a time. Its calls take any view. One with gaps
+// between its rows, or whose pointer is not a multiple of a complex number's size, costs a copy.
 #pragma once
 
 #include <algorithm>
 
-#include "aperture/core/executor.hpp"
-#include "aperture/core/image.hpp"
+#include "aperture/fourier/detail/fft_engine.hpp"
 
 namespace aperture {
-
-/// The sign of the exponent in X[m] = sum over n of x[n] exp(sign j 2 pi m n / N). Neither divides by N.
-enum class fft_direction : signed char { forward = -1, inverse = +1 };
-
-namespace detail {
-
-/// fftw.hpp and cufft.cuh each specialise it.
-template <real T, class Space>
-class fft_backend {
-  static_assert(sizeof(T) == 0,
-                "a Fourier transform needs <aperture/fourier/fftw.hpp> on the CPU, "
-                "or <aperture/fourier/cufft.cuh> on the GPU");
-};
-
-}  // namespace detail
 
 /// The smallest size of at least `size` whose prime factors are 2, 3, 5 and 7, which transforms fastest.
 /// Throws `argument_error` unless `size` is between 1 and 2^48.
@@ -40,41 +30,104 @@ inline index_t next_fast_size(index_t size) {
   return best;
 }
 
-/// Transforms each row of a complex image, in place. Move-only; it serves one thread at a time.
+struct fft_options {
+  /// 2 transforms each frame, and 1 each row.
+  int dimensions = 2;
+  index_t frames = 1;
+  /// False leaves out the inverse's 1 / n, and on the GPU the pass that it costs.
+  bool scale_inverse = true;
+};
+
+namespace detail {
+
+inline fft_shape checked_shape(const char* name, extent size, const fft_options& options, bool is_real) {
+  require(size.width > 0 && size.height > 0, name, ": the size ", size, " is empty");
+  require(options.frames > 0, name, ": frames is ", options.frames, ", but must be at least 1");
+  require(options.dimensions == 1 || options.dimensions == 2, name, ": dimensions is ", options.dimensions,
+          ", but must be 1 or 2");
+  image_bytes(size, options.frames, 16);
+  const bool columns = options.dimensions == 2 && size.height > 1;
+  const auto points = static_cast<double>(columns ? size.area() : size.width);
+  return {size, options.frames, columns, is_real, options.scale_inverse ? 1 / points : 1};
+}
+
+}  // namespace detail
+
+/// Transforms between complex images. The output may be the input. Calls throw `argument_error` unless both images have
+/// the plan's size and frames.
 template <real T, executor Executor>
-class row_fft {
+class fft_plan {
+  using space = memory_space_of<Executor>;
+
  public:
-  using memory_space = memory_space_of<Executor>;
+  /// Throws `argument_error` for an empty size or a bad option, and `memory_error` if the plan does not fit.
+  fft_plan(const Executor& where, extent size, const fft_options& options = {})
+      : engine_(where, detail::checked_shape("fft_plan", size, options, false)) {}
 
-  /// Throws `argument_error` if `size` is empty, and `memory_error` if the plan does not fit.
-  row_fft(const Executor& where, extent size, fft_direction direction)
-      : size_(checked(size)), backend_(where, size, direction) {}
+  template <image_of<const complex<T>, space> In, image_of<complex<T>, space> Out>
+  void forward(const In& input, Out&& output) {
+    engine_.transform(as_view(input), as_view(output), detail::fft_direction::forward);
+  }
+  template <image_of<const complex<T>, space> In, image_of<complex<T>, space> Out>
+  void inverse(const In& input, Out&& output) {
+    engine_.transform(as_view(input), as_view(output), detail::fft_direction::inverse);
+  }
 
-  /// Throws `argument_error` unless the image has the plan's size, no gap between its rows, and a pointer that is a
-  /// multiple of a pixel's size.
-  template <image_of<complex<T>, memory_space> Image>
-  void transform(Image&& image) {
-    const image_view<complex<T>, memory_space> rows = as_view(image);
-    constexpr index_t pixel_bytes = sizeof(complex<T>);
-    detail::require_shape("row_fft: the image", rows, size_);
-    detail::require(rows.pitch() == rows.width() * pixel_bytes && rows.is_aligned(pixel_bytes),
-                    "row_fft: the image must have no gap between its rows, and start on a multiple of ", pixel_bytes,
-                    " bytes");
-    backend_.transform(rows.data());
+  template <image_of<complex<T>, space> Image>
+  void forward(Image&& image) {
+    forward(image, image);
+  }
+  template <image_of<complex<T>, space> Image>
+  void inverse(Image&& image) {
+    inverse(image, image);
   }
 
   /// The working memory that the plan holds.
-  [[nodiscard]] index_t bytes() const { return backend_.bytes(); }
+  [[nodiscard]] index_t bytes() const { return engine_.bytes(); }
 
  private:
-  static extent checked(extent size) {
-    detail::require(size.width > 0 && size.height > 0, "row_fft: the size ", size, " is empty");
-    detail::image_bytes(size, 1, sizeof(complex<T>));
-    return size;
+  detail::fft_engine<T, Executor> engine_;
+};
+
+/// Transforms between a real image and the half of its spectrum that has no negative frequency along x, as NumPy's
+/// `rfft` and `rfft2` do. Neither call changes its input. It throws as `fft_plan` does.
+template <real T, executor Executor>
+class real_fft_plan {
+  using space = memory_space_of<Executor>;
+
+ public:
+  /// `size` is the real image's.
+  real_fft_plan(const Executor& where, extent size, const fft_options& options = {})
+      : engine_(where, detail::checked_shape("real_fft_plan", size, options, true)) {}
+
+  /// floor(width / 2) + 1 by the height.
+  [[nodiscard]] extent spectrum_size() const { return engine_.shape().spectrum_size(); }
+
+  template <image_of<const T, space> In, image_of<complex<T>, space> Out>
+  void forward(const In& input, Out&& spectrum) {
+    engine_.from_real(as_view(input), as_view(spectrum));
   }
 
-  extent size_;
-  detail::fft_backend<T, memory_space> backend_;
+  /// Whatever part of the spectrum no real image could have is dropped.
+  template <image_of<const complex<T>, space> In, image_of<T, space> Out>
+  void inverse(const In& spectrum, Out&& output) {
+    engine_.to_real(as_view(spectrum), as_view(output));
+  }
+
+  [[nodiscard]] index_t bytes() const { return engine_.bytes(); }
+
+ private:
+  detail::fft_engine<T, Executor> engine_;
 };
+
+template <real T, executor Executor>
+fft_plan<T, Executor> make_fft_plan(const Executor& where, extent size, const fft_options& options = {}) {
+  return {where, size, options};
+}
+
+template <real T, executor Executor>
+real_fft_plan<T, Executor> make_real_fft_plan(const Executor& where, extent size, const fft_options& options = {}) {
+  return {where, size, options};
+}
 
 }  // namespace aperture

@@ -2,89 +2,58 @@
 // transforms only on the GPU needs neither this header nor that library.
 #pragma once
 
-#include <fftw3.h>
-
-#include <memory>
-#include <mutex>
-
-#include "aperture/core/cpu.hpp"
+#include "aperture/fourier/detail/fftw_lines.hpp"
 #include "aperture/fourier/fft.hpp"
 
 namespace aperture::detail {
 
-/// FFTW can run plans on many threads at once, but can make or destroy only one at a time.
-__attribute__((visibility("default"))) inline std::mutex& fftw_planner_mutex() {
-  static std::mutex mutex;
-  return mutex;
-}
-
-template <real T>
-struct fftw_api;
-
-template <>
-struct fftw_api<float> {
-  using plan = fftwf_plan_s;
-  using element = fftwf_complex;
-  static constexpr auto make = fftwf_plan_guru64_dft;
-  static constexpr auto execute = fftwf_execute_dft;
-  static constexpr auto destroy = fftwf_destroy_plan;
-  static constexpr auto alignment_of = fftwf_alignment_of;
-};
-
-template <>
-struct fftw_api<double> {
-  using plan = fftw_plan_s;
-  using element = fftw_complex;
-  static constexpr auto make = fftw_plan_guru64_dft;
-  static constexpr auto execute = fftw_execute_dft;
-  static constexpr auto destroy = fftw_destroy_plan;
-  static constexpr auto alignment_of = fftw_alignment_of;
-};
-
-/// One row's plan, run on the executor's threads. Plans are estimated, never timed, so a run repeats bit for bit.
+/// FFTW transforms single lines, and the executor's threads share them out: first the rows, and then the columns.
 template <real T>
 class fft_backend<T, host_memory> {
-  using api = fftw_api<T>;
+  using complex_lines = fftw_lines<complex<T>, complex<T>>;
 
  public:
-  fft_backend(const cpu& where, extent size, fft_direction direction)
-      : where_(where),
-        size_(size),
-        aligned_(make_plan(size.width, direction, 0)),
-        unaligned_(make_plan(size.width, direction, FFTW_UNALIGNED)) {}
+  fft_backend(const cpu& where, const fft_shape& shape) : where_(where), shape_(shape) {
+    if (shape.is_real) {
+      from_real_ = {shape.size.width, fft_direction::forward};
+      to_real_ = {shape.size.width, fft_direction::inverse};
+    }
+    for (const fft_direction direction : {fft_direction::forward, fft_direction::inverse}) {
+      if (!shape.is_real) rows_[slot_of(direction)] = {shape.size.width, direction};
+      if (shape.columns) columns_[slot_of(direction)] = {shape.size.height, direction};
+    }
+  }
 
-  void transform(complex<T>* rows) const {
-    backend<host_memory>::for_each_row(where_, size_.height, 4 * size_.width, [&](index_t y) {
-      auto* row = reinterpret_cast<typename api::element*>(rows + y * size_.width);
-      api::execute(api::alignment_of(*row) == 0 ? aligned_.get() : unaligned_.get(), row, row);
-    });
+  void transform(const complex<T>* input, complex<T>* output, fft_direction direction, T scale) const {
+    rows_[slot_of(direction)].transform_rows(where_, input, output, row_count(), scale);
+    transform_columns(output, direction);
+  }
+  void from_real(const T* input, complex<T>* output) const {
+    from_real_.transform_rows(where_, input, output, row_count(), 1);
+    transform_columns(output, fft_direction::forward);
+  }
+  void to_real(complex<T>* input, T* output) const {
+    transform_columns(input, fft_direction::inverse);
+    to_real_.transform_rows(where_, input, output, row_count(), 1);
   }
 
   [[nodiscard]] index_t bytes() const { return 0; }
 
  private:
-  struct destroyer {
-    void operator()(typename api::plan* plan) const noexcept {
-      const std::scoped_lock lock(fftw_planner_mutex());
-      api::destroy(plan);
-    }
-  };
-  using owned_plan = std::unique_ptr<typename api::plan, destroyer>;
+  static int slot_of(fft_direction direction) { return direction == fft_direction::forward ? 0 : 1; }
+  [[nodiscard]] index_t row_count() const { return shape_.size.height * shape_.frames; }
 
-  static owned_plan make_plan(index_t length, fft_direction direction, unsigned flags) {
-    host_image<complex<T>> example({length, 1});
-    auto* row = reinterpret_cast<typename api::element*>(example.data());
-    const fftw_iodim64 dimension{length, 1, 1};
-    const std::scoped_lock lock(fftw_planner_mutex());
-    auto* plan = api::make(1, &dimension, 0, nullptr, row, row, static_cast<int>(direction), FFTW_ESTIMATE | flags);
-    require<error>(plan != nullptr, "FFTW cannot plan a transform of length ", length);
-    return owned_plan(plan);
+  void transform_columns(complex<T>* values, fft_direction direction) const {
+    if (!shape_.columns) return;
+    columns_[slot_of(direction)].transform_columns(where_, {values, shape_.spectrum_size(), 0, {shape_.frames}});
   }
 
   cpu where_;
-  extent size_;
-  owned_plan aligned_;
-  owned_plan unaligned_;
+  fft_shape shape_;
+  complex_lines rows_[2];
+  complex_lines columns_[2];
+  fftw_lines<T, complex<T>> from_real_;
+  fftw_lines<complex<T>, T> to_real_;
 };
 
 }  // namespace aperture::detail

@@ -1,6 +1,6 @@
-// The policies of filters, `resize` and warps, for `gpu.with(tuning<...>{})`. They also take `tune::block`,
-// `tune::pixels_per_thread` and `tune::resident_blocks`. Every combination gives the same bits, except those with
-// `tune::hardware_filtering`.
+// The policies of filters, `resize` and warps, for `gpu.with(tuning<...>{})`. They also take those of
+// core/tuning.hpp, where `tune::shared_pixels` is their default. Every combination gives the same bits, except those
+// with `tune::hardware_filtering`.
 #pragma once
 
 #include "aperture/core/tuning.hpp"
@@ -8,7 +8,6 @@
 namespace aperture {
 namespace detail {
 
-enum class pixel_memory : unsigned char { global, texture, shared };
 /// By default, a stencil's taps are part of the instructions if they are known when compiling, and otherwise constant.
 enum class tap_memory : unsigned char { automatic, global, constant, computed };
 struct hardware_filtering_kind;
@@ -17,13 +16,6 @@ struct columns_per_thread_kind;
 }  // namespace detail
 
 namespace tune {
-
-/// Each thread reads its own pixels and their neighbours from global memory.
-struct global_pixels : detail::policy<detail::pixel_memory, detail::pixel_memory::global> {};
-/// The same, through the texture unit. The input must be a `texture`.
-struct texture_pixels : detail::policy<detail::pixel_memory, detail::pixel_memory::texture> {};
-/// The default: a block first copies the pixels that its tile needs to shared memory.
-struct shared_pixels : detail::policy<detail::pixel_memory, detail::pixel_memory::shared> {};
 
 /// Taps are a table in global memory.
 struct global_taps : detail::policy<detail::tap_memory, detail::tap_memory::global> {};

@@ -245,6 +245,18 @@ APERTURE_INLINE complex<T> load_aligned(const complex<T>* address) {
 #endif
 }
 
+/// The same where it may have been written, or lies in shared memory.
+template <real T>
+APERTURE_INLINE complex<T> read_aligned(const complex<T>* address) {
+#if defined(__CUDA_ARCH__)
+  using pair = std::conditional_t<std::same_as<T, float>, float2, double2>;
+  const pair loaded = *reinterpret_cast<const pair*>(address);
+  return {loaded.x, loaded.y};
+#else
+  return *address;
+#endif
+}
+
 template <real T>
 APERTURE_INLINE void store_aligned(complex<T>* address, const complex<T>& value) {
 #if defined(__CUDA_ARCH__)
@@ -280,6 +292,17 @@ APERTURE_INLINE void start_copy(void* to, const void* from) {
   *static_cast<uint4*>(to) = *static_cast<const uint4*>(from);
 #else
   ::memcpy(to, from, 16);
+#endif
+}
+
+/// The same for one aligned complex number.
+template <real T>
+APERTURE_INLINE void start_complex_copy(complex<T>* to, const complex<T>* from) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  const auto address = static_cast<std::uint32_t>(__cvta_generic_to_shared(to));
+  asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" : : "r"(address), "l"(from), "n"(sizeof(*to)) : "memory");
+#else
+  store_aligned(to, read_aligned(from));
 #endif
 }
 

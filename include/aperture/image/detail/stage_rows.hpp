@@ -76,7 +76,7 @@ APERTURE_INLINE void stage_rows(const row_part& part, int rows, bool even, index
     return stage_any_rows<Threads>(part, rows, thread, move_of);
   }
   share_columns<Threads>(pieces, thread, [&](int piece, int row, int stride) APERTURE_INLINE_LAMBDA {
-    strided<const std::byte, index_t> from{top.from + (row * from_pitch + 16 * piece), from_pitch * stride};
+    strided<const std::byte, index_t> from{top.from + (row * from_pitch + index_t{16} * piece), from_pitch * stride};
     strided<std::byte, int> to{top.to + (row * to_pitch + 16 * piece), to_pitch * stride};
     APERTURE_UNROLL_BY(1)
     for (; row < rows; row += stride) start_copy(piece_around(to.next()), piece_around(from.next()));

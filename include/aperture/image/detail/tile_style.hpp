@@ -8,14 +8,6 @@
 
 namespace aperture::detail {
 
-struct rehearsal_kind;
-/// Lets a test run the GPU's tile code on the CPU, where a sanitizer can watch it.
-struct rehearse_gpu : policy<rehearsal_kind, true> {};
-
-template <class Executor>
-inline constexpr bool runs_gpu_tiles =
-    std::same_as<typename Executor::memory_space, device_memory> || Executor::tuning_type::template has<rehearsal_kind>;
-
 template <class Executor>
 inline constexpr pixel_memory pixel_memory_of =
     Executor::tuning_type::template value_or<pixel_memory>(pixel_memory::shared);

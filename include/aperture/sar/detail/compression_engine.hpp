@@ -34,7 +34,7 @@ class compression_engine {
         profiles_(where, {batch_.width, round_up(capacity, batch_.height)}),
         sample_weights_(make_copy(where, sample_weights_for(options))),
         tally_(where, {1, 1}),
-        fft_(where, batch_, fft_direction::inverse),
+        fft_(where, batch_, {.dimensions = 1, .scale_inverse = false}),
         scratch_(where) {
     clear_tally();
   }
@@ -63,7 +63,7 @@ class compression_engine {
                                          pulses.get() + first, sample_weights_.data(),
                                          normalise ? tally_.data() : nullptr, spectra};
       backend<space>::for_each(where_, batch_, load, 4);
-      fft_.transform(spectra);
+      fft_.inverse(spectra);
     }
     return {.bins = profiles_.view().rows(0, count),
             .geometry = geometry_,
@@ -124,7 +124,7 @@ class compression_engine {
   image<complex<T>, space> profiles_;
   image<T, space> sample_weights_;
   image<pulse_tally, space> tally_;
-  row_fft<T, Executor> fft_;
+  fft_plan<T, Executor> fft_;
   scratch_pool<space> scratch_;
   std::vector<profile_geometry> geometry_;
 };

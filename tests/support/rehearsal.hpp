@@ -2,7 +2,6 @@
 #pragma once
 
 #include "aperture/core/cpu.hpp"
-#include "aperture/image/detail/tile_style.hpp"
 #include "tests/support/testing.hpp"
 
 namespace testing {

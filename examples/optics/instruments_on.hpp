@@ -1,0 +1,53 @@
+// The instruments for any executor. Stacks go through in batches, so the device needs room for only a few frames.
+#pragma once
+
+#include "examples/optics/instruments.hpp"
+#include "examples/support/on_executor.hpp"
+#include "examples/support/program.hpp"
+
+namespace instruments {
+
+template <class T>
+double canvas_bytes(ap::extent canvas) {
+  return static_cast<double>(canvas.area()) * sizeof(ap::complex<T>);
+}
+
+/// A plan holds at most three canvases for each frame.
+template <class T, class Executor>
+void require_room_for(ap::extent canvas) {
+  if constexpr (std::same_as<Executor, ap::cpu>) {
+    support::require_host_memory(3 * canvas_bytes<T>(canvas), ap::detail::message("a canvas of ", canvas, " pixels"));
+  }
+}
+
+template <class T, class Executor>
+void observe_on(ap::host_view<T> frames, microscope_setup setup) {
+  const Executor where;
+  const auto observe_with = [&](auto& options) {
+    const ap::extent canvas = ap::optics::canvas_for(frames.size(), options);
+    require_room_for<T, Executor>(canvas);
+    const auto fitting = static_cast<ap::index_t>(std::min(1e8 / canvas_bytes<T>(canvas), 256.));
+    options.frames = std::clamp<ap::index_t>(fitting, 1, frames.frames());
+    auto microscope = ap::optics::make_microscope<T>(where, frames.size(), options);
+    ap::detail::in_batches(frames.frames(), options.frames, [&](ap::index_t first, ap::index_t count) {
+      const auto batch = ap::detail::frames_of(frames, first, count);
+      support::run_on<Executor, T, T>(where, batch, batch, [&](auto in, auto out) { microscope.observe(in, out); });
+    });
+  };
+  std::visit(observe_with, setup);
+}
+
+template <class T, class Executor>
+void refocus_on(ap::host_view<const ap::complex<T>> field, ap::host_view<ap::complex<T>> planes,
+                const ap::optics::propagation_options& options, std::span<const double> distances) {
+  const Executor where;
+  require_room_for<T, Executor>(ap::optics::canvas_for(field.size(), options));
+  auto propagator = ap::optics::make_propagator<T>(where, field.size(), options);
+  for (ap::index_t frame = 0; frame < field.frames(); ++frame) {
+    support::run_on(where, field.frame(frame),
+                    ap::detail::frames_of(planes, frame * std::ssize(distances), std::ssize(distances)),
+                    [&](auto in, auto out) { propagator.focal_stack(in, out, distances); });
+  }
+}
+
+}  // namespace instruments

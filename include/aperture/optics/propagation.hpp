@@ -1,0 +1,135 @@
+// Moves a complex field along the optical axis, by its angular spectrum. With L the wavelength and rho the radial
+// frequency, a distance z has the transfer function
+//
+//     H = exp(j 2 pi z (sqrt(1 / L^2 - rho^2) - 1 / L))
+//
+// So the phase of a plane wave along the axis does not change. Evanescent waves decay, for either sign of z.
+#pragma once
+
+#include <span>
+
+#include "aperture/optics/detail/waves.hpp"
+
+namespace aperture::optics {
+
+/// Lengths, and the distances of the calls, may be in any one unit.
+struct propagation_options {
+  double pixel_size = 0;
+  /// In the medium: that in vacuum over the refractive index.
+  double wavelength = 0;
+  /// The canvas is at least this many times as wide and as high. With 1 it is the field itself, which is then periodic.
+  double padding = 2;
+  /// A constant border is dark.
+  border_mode border = border_mode::replicate;
+  /// Drops the waves that would go more than half way round the canvas: those beyond 1 / (L sqrt(1 + (2 z / D)^2)) on
+  /// an axis of length D.
+  bool band_limit = true;
+  /// As in `frequency_filter_options`.
+  index_t frames = 1;
+};
+
+namespace detail {
+
+template <real T>
+struct angular_spectrum {
+  free_space space;
+  frequency limit;
+
+  APERTURE_INLINE complex<T> operator()(const frequency& at) const {
+    const double rho_squared = at.x * at.x + at.y * at.y;
+    const bool travels = rho_squared <= space.wavenumber * space.wavenumber;
+    if (travels && (absolute(at.x) > limit.x || absolute(at.y) > limit.y)) return {};
+    return space.gain<T>(rho_squared);
+  }
+};
+
+}  // namespace detail
+
+/// The size that a propagator transforms. Throws `argument_error` as its constructor does.
+inline extent canvas_for(extent size, const propagation_options& options) {
+  detail::require_size("propagator", size);
+  detail::require_positive("propagator", "the pixel size", options.pixel_size);
+  detail::require_positive("propagator", "the wavelength", options.wavelength);
+  detail::require(options.padding >= 1, "propagator: the padding is ", options.padding, ", but must be at least 1");
+  if (options.padding == 1) return size;
+  return detail::canvas_of_at_least(options.padding * static_cast<double>(size.width),
+                                    options.padding * static_cast<double>(size.height), "propagator: the padding");
+}
+
+/// It allocates only when it is made; after that every call only enqueues. Move-only; it serves one thread at a time.
+/// An output of `complex<T>` gets the field, and one of `T` its intensity.
+template <real T, executor Executor>
+class propagator {
+  using space = memory_space_of<Executor>;
+
+ public:
+  /// Throws `argument_error` for an empty size or a bad option, and `memory_error` if the plan does not fit.
+  propagator(const Executor& where, extent size, const propagation_options& options)
+      : options_(options),
+        filter_(where, size, {canvas_for(size, options), options.border, {}, options.frames, true}) {}
+
+  /// Any number of frames. The output may be the input. Throws `argument_error` for a wrong shape, any other overlap,
+  /// or a distance that is not finite.
+  template <image_of<const complex<T>, space> In, image_like Out>
+  void propagate(const In& field, Out&& output, double distance) {
+    assert_output<Out>();
+    detail::require_batches("propagate", as_view(field), as_view(output), filter_.size());
+    detail::require_finite("propagate", "the distance", distance);
+    set_distance(distance);
+    filter_.apply(field, output, detail::plain_load<T>{}, detail::store_light{});
+  }
+
+  /// Frame `i * distances.size() + k` of the output is frame i of the field at distance k. Each frame is transformed
+  /// forward only once. Throws `argument_error` as `propagate` does, and for any overlap.
+  template <image_of<const complex<T>, space> In, image_like Out>
+  void focal_stack(const In& field, Out&& output, std::span<const double> distances) {
+    assert_output<Out>();
+    const auto from = detail::readable(field);
+    const auto to = as_view(output);
+    const index_t planes = std::ssize(distances);
+    detail::require_shape("focal_stack: the field", from, filter_.size(), from.frames());
+    detail::require_shape("focal_stack: the output", to, filter_.size(), from.frames() * planes);
+    detail::require(!detail::may_overlap(from, to), "focal_stack: the output overlaps the field");
+    for (const double distance : distances) detail::require_finite("focal_stack", "a distance", distance);
+
+    detail::in_batches(from.frames(), filter_.frames(), [&](index_t first, index_t count) {
+      filter_.analyse(detail::frames_of(from, first, count));
+      for (index_t plane = 0; const double distance : distances) {
+        set_distance(distance);
+        const view_of<Out> at_distance{
+            to.row(0, first * planes + plane++), to.size(), to.pitch(), {count, planes * to.frame_stride()}};
+        filter_.synthesise(at_distance, detail::store_light{});
+      }
+    });
+  }
+
+  [[nodiscard]] extent canvas() const { return filter_.canvas(); }
+  [[nodiscard]] index_t bytes() const { return filter_.bytes(); }
+
+ private:
+  template <class Out>
+  static constexpr void assert_output() {
+    static_assert(image_of<Out, T, space> || image_of<Out, complex<T>, space>,
+                  "the output must be real or complex, of the plan's precision, and in the executor's memory");
+  }
+
+  /// Every call builds its own table, so that a call recorded in a CUDA graph depends on no other.
+  void set_distance(double distance) {
+    const detail::free_space travel{distance / options_.pixel_size, options_.pixel_size / options_.wavelength};
+    const auto limit = [&](index_t side) {
+      return options_.band_limit ? travel.wavenumber / std::hypot(1, 2 * travel.distance / static_cast<double>(side))
+                                 : 1;
+    };
+    filter_.set_transfer(detail::angular_spectrum<T>{travel, {limit(canvas().width), limit(canvas().height)}});
+  }
+
+  propagation_options options_;
+  frequency_filter<T, Executor> filter_;
+};
+
+template <real T, executor Executor>
+propagator<T, Executor> make_propagator(const Executor& where, extent size, const propagation_options& options) {
+  return {where, size, options};
+}
+
+}  // namespace aperture::optics
