@@ -6,6 +6,7 @@ option(APERTURE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(APERTURE_BENCHMARKS "Build the benchmarks" OFF)
 option(APERTURE_CUDA "Build for the GPU too, if nvcc is found" ON)
 option(APERTURE_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
+option(APERTURE_CHECK_ONLY "Only compile what needs a GPU or an idle machine to run, apart from the programs" OFF)
 option(APERTURE_INSTALL "Install the headers and the CMake package" ${PROJECT_IS_TOP_LEVEL})
 
 set(APERTURE_INCLUDE_DIR "${PROJECT_SOURCE_DIR}/include")

@@ -70,25 +70,44 @@ function(aperture_require_targets)
   set_target_properties(aperture::aperture PROPERTIES INTERFACE_INCLUDE_DIRECTORIES "")
 endfunction()
 
+# Whether .cu sources become part of their targets. A folder whose GPU code will never run may turn it off, and its .cu
+# sources then go only as far as PTX, which takes under half as long.
+set(APERTURE_LINKS_CUDA ${APERTURE_HAS_CUDA})
+
 # aperture_add(<name> EXECUTABLE|STATIC|OBJECT <sources>...) leaves out the .cu sources where there is no nvcc.
 function(aperture_add name kind)
   set(sources ${ARGN})
-  if(NOT APERTURE_HAS_CUDA)
+  if(NOT APERTURE_LINKS_CUDA)
     list(FILTER sources EXCLUDE REGEX "\\.cu$")
+    set(cuda_sources ${ARGN})
+    list(FILTER cuda_sources INCLUDE REGEX "\\.cu$")
+    if(APERTURE_HAS_CUDA AND cuda_sources)
+      aperture_add_ptx(${name}_ptx ${cuda_sources})
+    endif()
   endif()
   if(kind STREQUAL EXECUTABLE)
     add_executable(${name} ${sources})
   else()
     add_library(${name} ${kind} ${sources})
   endif()
+  aperture_set_up(${name} ${APERTURE_LINKS_CUDA})
+endfunction()
 
+function(aperture_add_ptx name)
+  add_library(${name} OBJECT ${ARGN})
+  set_target_properties(${name} PROPERTIES CUDA_PTX_COMPILATION ON)
+  target_link_libraries(${name} PRIVATE $<TARGET_NAME_IF_EXISTS:doctest::doctest> $<TARGET_NAME_IF_EXISTS:benchmark::benchmark>)
+  aperture_set_up(${name} ON)
+endfunction()
+
+function(aperture_set_up name with_cuda)
   target_include_directories(${name} PRIVATE "${APERTURE_INCLUDE_DIR}" "${PROJECT_SOURCE_DIR}")
   target_link_libraries(${name} PUBLIC aperture::fftw)
-  if(APERTURE_HAS_CUDA)
+  if(with_cuda)
     target_link_libraries(${name} PUBLIC aperture::cufft)
   endif()
   target_compile_definitions(${name} PRIVATE
-    APERTURE_HAS_CUDA=$<BOOL:${APERTURE_HAS_CUDA}> APERTURE_HAS_MATIO=$<TARGET_EXISTS:aperture::matio>
+    APERTURE_HAS_CUDA=$<BOOL:${with_cuda}> APERTURE_HAS_MATIO=$<TARGET_EXISTS:aperture::matio>
     APERTURE_HAS_OPENCV=$<TARGET_EXISTS:opencv>)
   target_compile_options(${name} PRIVATE
     "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wconversion>"

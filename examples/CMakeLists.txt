@@ -47,8 +47,12 @@ add_custom_target(programs DEPENDS sar_image edge_detect filter_image resize_ima
 
 # The docs quote the snippets, and the tests run them.
 add_custom_target(snippets)
-if(APERTURE_HAS_CUDA)
-  foreach(snippet first_image live_viewer own_sampler own_stencil)
+set(snippets first_image live_viewer own_sampler own_stencil)
+list(TRANSFORM snippets REPLACE "(.+)" "snippets/\\1.cu" OUTPUT_VARIABLE snippet_sources)
+if(APERTURE_HAS_CUDA AND APERTURE_CHECK_ONLY)
+  aperture_add_ptx(snippets_ptx ${snippet_sources})
+elseif(APERTURE_HAS_CUDA)
+  foreach(snippet IN LISTS snippets)
     aperture_add(${snippet} EXECUTABLE snippets/${snippet}.cu)
     add_dependencies(snippets ${snippet})
   endforeach()

@@ -29,7 +29,8 @@ void add_shifts(const ap::gpu& where) {
   add_row("ceiling/fftshift", [=](auto& state) {
     ap::device_image<number> frames(where, {8192, 8192}, 2);
     ap::copy(where, numbered_pixels(frames.size()), frames.view().frame(0));
-    replayed(state, [&] { ap::copy(where, frames.view().frame(0), frames.view().frame(1)); });
+    // In a graph a copy this large is slower, so it is launched directly.
+    time_on_gpu(state, [&] { ap::copy(where, frames.view().frame(0), frames.view().frame(1)); });
   });
 }
 

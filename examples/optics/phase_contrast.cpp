@@ -24,9 +24,10 @@ raster radians_of(const raster& image, std::optional<double> scale) {
   support::with_type(shape.type, [&]<class Sample>(Sample /*type*/) {
     const auto* pixel = reinterpret_cast<const Sample*>(image.row(0));
     for (ap::index_t i = 0; i < shape.size.area() * shape.frames; ++i, pixel += shape.channels) {
-      require(shape.channels < 3 || std::memcmp(pixel, pixel + 1, 2 * sizeof(Sample)) == 0,
+      const auto level = [&](int channel) { return ap::saturate_cast<double>(pixel[channel]); };
+      require(shape.channels < 3 || std::isnan(level(0)) || (level(0) == level(1) && level(0) == level(2)),
               "it is in colour, but a phase map must be grey");
-      radians[i] = static_cast<T>(ap::saturate_cast<double>(*pixel) * scale.value_or(1));
+      radians[i] = static_cast<T>(level(0) * scale.value_or(1));
     }
   });
   instruments::require_bounded(phase, "the phase in radians", 1e5);

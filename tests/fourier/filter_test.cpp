@@ -7,7 +7,7 @@ namespace {
 
 void check_sums(const fourier_rig& rig) {
   const bool on_gpu = &rig != &cpu_fourier_rig(rig.is_double());
-  const auto filter = [&](auto... arguments) { return rig.filter(arguments...); };
+  const auto filter = [&](const auto&... arguments) { return rig.filter(arguments...); };
   const double limit = rig.limit(1e-6, 5e-15);
   check_filters({{7, 9}, {1, 1}, {1, 5}, {31, 16}, {16, 176}, {60, 45}}, limit, false, filter);
   check_filters(fused_canvases, limit, on_gpu, filter);

@@ -14,7 +14,7 @@ TEST_CASE("shifts stay within their memory") {
 
 TEST_CASE("the fused filter stays within its memory") {
   check_filters(fused_canvases, 1e-6, true,
-                [](auto... arguments) { return filter_on<float>(rehearsal<>{}, arguments...); });
+                [](const auto&... arguments) { return filter_on<float>(rehearsal<>{}, arguments...); });
 }
 
 }  // namespace testing

@@ -34,7 +34,7 @@ TEST_CASE("a frequency filter runs through cuFFT when told to [gpu]") {
   if (!gpu_or_skip()) return;
   const auto where = own_stream().with(ap::tuning<tune::library_fft>{});
   check_filters({{64, 80}, {32, 48}}, 1e-6, false,
-                [&](auto... arguments) { return filter_on<float>(where, arguments...); });
+                [&](const auto&... arguments) { return filter_on<float>(where, arguments...); });
 }
 
 TEST_CASE("a microscope, a plan and a shift run from a CUDA graph [gpu]") {

@@ -75,9 +75,9 @@ template <real T, class Transfer>
 struct scaled_gain {
   Transfer transfer;
   extent canvas;
+  T scale = 1 / static_cast<T>(canvas.area());
 
   APERTURE_INLINE complex<T> operator()(index_t x, index_t y) const {
-    const T scale = 1 / static_cast<T>(canvas.area());
     if constexpr (requires { transfer.pitch(); }) {
       return plain_load<T>{}(transfer(x, y)) * scale;
     } else {
@@ -182,7 +182,7 @@ class frequency_filter {
   using fused = detail::fused_filter<T, Executor>;
   using engine = std::conditional_t<may_fuse, std::variant<library, fused>, std::variant<library>>;
 
-  static const frequency_filter_options& checked(extent size, const frequency_filter_options& options) {
+  static frequency_filter_options checked(extent size, const frequency_filter_options& options) {
     using detail::require;
     const extent canvas = options.canvas.value_or(size);
     require(size.width > 0 && size.height > 0, "frequency_filter: the size ", size, " is empty");

@@ -18,11 +18,19 @@ struct fused_plan {
   line_plan rows;
   line_plan columns;
 
-  /// Nothing if a side has the wrong factors, or if so few lines fit in `room` bytes that memory would be read in
-  /// pieces of under 32 bytes.
-  static std::optional<fused_plan> make(extent canvas, index_t point_bytes, index_t room) {
-    const auto rows = line_plan::make(canvas.width, room / point_bytes);
-    const auto columns = line_plan::make(canvas.height, room / point_bytes);
+  /// A tile should give each thread an inner butterfly. Nothing if a side has the wrong factors, or if so few lines fit
+  /// in `room` bytes that memory would be read in pieces of under 32 bytes.
+  static std::optional<fused_plan> make(extent canvas, int threads, index_t point_bytes, index_t room) {
+    const auto plan_of = [&](index_t length, int least_lines) {
+      // Each line must have a multiple of 16 threads, and the lines must divide the other side.
+      int lines = 1;
+      while (lines < inner_radix && threads % (2 * lines * inner_radix) == 0 &&
+             (lines < least_lines || lines * length < index_t{threads} * inner_radix))
+        lines *= 2;
+      return line_plan::make(length, room / point_bytes, lines);
+    };
+    const auto rows = plan_of(canvas.width, 2);
+    const auto columns = plan_of(canvas.height, 4);
     if (!rows || !columns || index_t{rows->lines()} * columns->lines() * point_bytes < 32) return std::nullopt;
     return fused_plan{*rows, *columns};
   }
@@ -56,7 +64,7 @@ class fused_filter {
 
  public:
   static std::optional<fused_plan> plan_for(const Executor& where, extent canvas) {
-    return fused_plan::make(canvas, sizeof(complex<T>),
+    return fused_plan::make(canvas, style.threads, sizeof(complex<T>),
                             backend<space>::resources(where, style.resident_blocks).shared_bytes);
   }
 

@@ -34,7 +34,6 @@ struct alignas(16) twiddle_pair {
 /// A block's tile holds a few lines, interleaved, so that neighbouring threads work on the same point of each.
 struct line_plan {
   static constexpr int most_passes = 6;
-  static constexpr int most_lines = 4;
 
   int length = 0;
   int line_bits = 0;  // log2 of the lines in a tile
@@ -43,7 +42,7 @@ struct line_plan {
 
   /// Nothing unless the length is 16 times a product of 2, 3, 5 and 7, and a line fits in `room` points. The tile has
   /// as many lines as fit, up to `most_lines`.
-  static std::optional<line_plan> make(index_t length, index_t room) {
+  static std::optional<line_plan> make(index_t length, index_t room, int most_lines) {
     if (length % inner_radix != 0 || padded(length) > room) return std::nullopt;
     const auto lines = static_cast<unsigned>(std::min<index_t>(room / padded(length), most_lines));
     line_plan plan{static_cast<int>(length), static_cast<int>(std::bit_width(lines)) - 1};

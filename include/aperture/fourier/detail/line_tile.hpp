@@ -9,9 +9,6 @@ namespace aperture::detail {
 /// All of a block's threads call each of the phases, and each ends in a barrier.
 template <real T, int Threads, bool OnGpu>
 class line_tile {
-  static_assert(Threads % (inner_radix * line_plan::most_lines) == 0,
-                "a frequency_filter needs a multiple of 64 threads");
-
  public:
   APERTURE_INLINE line_tile(const line_plan& plan, const twiddle_pair<T>* twiddles, std::byte* shared)
       : plan_(plan), twiddles_(twiddles), points_(reinterpret_cast<complex<T>*>(shared)) {}

@@ -17,13 +17,13 @@ inline constexpr pixel_memory shift_memory_of =
 
 /// The defaults are measured, and may change.
 template <class Executor, class Word>
-constexpr shift_style shift_style_of(bool in_place) {
+constexpr shift_style shift_style_of() {
   using tuned = typename Executor::tuning_type;
   static_assert(
       tuned::template has_only<block_shape, pixels_per_thread_kind, resident_blocks_kind, pixel_memory, rehearsal_kind>,
       "this tuning has a policy that does not apply to a shift");
   const auto block = tuned::template value_or<block_shape>(block_shape{128, 2});
-  const int words = std::clamp((in_place ? 16 : 32) / int{sizeof(Word)}, 1, 8);
+  const int words = std::clamp(32 / int{sizeof(Word)}, 1, 8);
   return {block.x, block.y, tuned::template value_or<resident_blocks_kind>(1),
           tuned::template value_or<pixels_per_thread_kind>(words), shift_memory_of<Executor> == pixel_memory::shared};
 }
@@ -50,7 +50,7 @@ void swap_pairs(const Executor& where, const image_view<Word, Space>& image, con
   if (!partner.x.moves() && !partner.y.moves() && !partner.frame.moves()) return;
   const pairing pairs(partner);
   if constexpr (runs_gpu_tiles<Executor>) {
-    const swap_program<Word, Space, shift_style_of<Executor, Word>(true)> program{image, pairs};
+    const swap_program<Word, Space, shift_style_of<Executor, Word>()> program{image, pairs};
     backend<Space>::run_blocks(where, program.grid.blocks(), 0, program);
   } else {
     backend<Space>::for_each_row(where, pairs.size.y * pairs.size.frame, pairs.size.x, [pairs, image](index_t row) {
@@ -89,7 +89,7 @@ void roll_in_place(const Executor& where, const image_view<T, Space>& image, con
 template <class Executor, class Input, class Word, class Space>
 void roll_words(const Executor& where, const Input& input, const image_view<Word, Space>& output,
                 const per_axis<index_t>& shift) {
-  const roll_program<Word, Input, Space, shift_style_of<Executor, Word>(false)> program{input, output, shift};
+  const roll_program<Word, Input, Space, shift_style_of<Executor, Word>()> program{input, output, shift};
   backend<Space>::run_blocks(where, program.grid.blocks(), program.shared_bytes, program);
 }
 

@@ -47,9 +47,11 @@ struct shift_style {
 /// Finds a thread's row and its first word. The rest of its words follow a block's width apart.
 template <shift_style Style>
 class shift_grid {
+  static constexpr index_t span = index_t{Style.block_x} * Style.words;
+
  public:
   explicit shift_grid(const per_axis<index_t>& size) {
-    const index_t across = divide_up(size.x, Style.block_x * Style.words);
+    const index_t across = divide_up(size.x, span);
     const index_t down = divide_up(size.y, Style.block_y);
     blocks_ = across * down * size.frame;
     if (blocks_ > INT32_MAX) return;  // The launch refuses it.
@@ -62,7 +64,7 @@ class shift_grid {
   [[nodiscard]] APERTURE_INLINE per_axis<index_t> place(block_id block, int thread) const {
     const auto number = static_cast<std::uint32_t>(block.x);
     const std::uint32_t band = across_.quotient_of(number);
-    return {index_t{across_.remainder_of(number)} * (Style.block_x * Style.words) + thread % Style.block_x,
+    return {index_t{across_.remainder_of(number)} * span + thread % Style.block_x,
             index_t{down_.remainder_of(band)} * Style.block_y + thread / Style.block_x, down_.quotient_of(band)};
   }
 
@@ -77,7 +79,7 @@ template <class Word, class Input, class Space, shift_style Style>
 struct roll_program {
   static constexpr int threads = Style.block_x * Style.block_y;
   static constexpr int resident_blocks = Style.resident_blocks;
-  static constexpr index_t shared_bytes = Style.through_shared ? threads * Style.words * sizeof(Word) : 0;
+  static constexpr index_t shared_bytes = Style.through_shared ? sizeof(Word) * threads * Style.words : 0;
 
   Input input;
   image_view<Word, Space> output;

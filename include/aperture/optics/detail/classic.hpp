@@ -27,7 +27,7 @@ inline extent classic_canvas(extent size, const classic_options& options) {
   require_finite("microscope", "the amplitude", options.amplitude);
   require_finite("microscope", "the phase scale", options.phase_scale);
   const auto side = [&](index_t count) {
-    return count + 2 * static_cast<index_t>(options.margin * static_cast<double>(count) + 0.5);
+    return count + 2 * static_cast<index_t>(std::floor(options.margin * static_cast<double>(count) + 0.5));
   };
   return {side(size.width), side(size.height)};
 }

@@ -140,7 +140,7 @@ class physical_model {
   }
 
  private:
-  static const microscope_options& checked(const microscope_options& options) {
+  static microscope_options checked(const microscope_options& options) {
     constexpr const char* name = "microscope";
     require_positive(name, "the pixel size", options.pixel_size);
     require_positive(name, "the wavelength", options.wavelength);
