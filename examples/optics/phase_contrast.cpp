@@ -57,6 +57,11 @@ int run(int argc, char** argv) {
       {job.output}, is_measured ? std::vector<std::filesystem::path>{job.input} : std::vector<std::filesystem::path>{});
 
   const raster image = is_measured ? support::read_image(job.input) : instruments::simulated_cells();
+  if (const auto* optics = std::get_if<ap::optics::microscope_options>(&setup);
+      optics != nullptr && optics->numerical_aperture > 0 && optics->pixel_size > 0) {
+    instruments::require_detail(optics->wavelength / (optics->numerical_aperture * optics->pixel_size),
+                                image.shape().size);
+  }
   std::visit([&](const auto& options) { ap::optics::canvas_for(image.shape().size, options); }, setup);
   instruments::require_intensity_file(job.output, image.shape());
 

@@ -20,6 +20,19 @@ struct request {
   std::vector<double> distances;
 };
 
+/// Beyond this distance the band limit is under two bins of the canvas.
+void warn_if_too_far(const request& asked, ap::extent size) {
+  const ap::extent canvas = ap::optics::canvas_for(size, asked.options);
+  const double side = asked.options.pixel_size * static_cast<double>(std::max(canvas.width, canvas.height));
+  const double farthest = side * side / (4 * asked.options.wavelength);
+  if (asked.options.band_limit &&
+      std::ranges::any_of(asked.distances, [&](double z) { return std::abs(z) > farthest; })) {
+    support::warn(ap::detail::message("beyond ", std::round(farthest),
+                                      " um the canvas cannot sample the spread of the light, ",
+                                      "and the result is nearly flat; raise --padding"));
+  }
+}
+
 /// The input's axes, and one for the distances if there are several.
 template <class T>
 std::string write_field(const request& asked, std::vector<ap::index_t> axes, const raster& planes) {
@@ -44,6 +57,9 @@ void refocus(const request& asked, ap::io::npy_file& file) {
   ap::copy(ap::cpu{}, stored, field.as<number>());
   ap::io::detail::blaming(file.path(),
                           [&] { instruments::require_bounded(field, "the field", sizeof(T) == 4 ? 1e15 : 1e140); });
+
+  instruments::require_detail(asked.options.wavelength / asked.options.pixel_size, shape.size);
+  warn_if_too_far(asked, shape.size);
 
   shape.frames *= std::ssize(asked.distances);
   const bool wants_field = support::extension_of(asked.job.output) == ".npy";

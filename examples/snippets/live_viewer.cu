@@ -21,13 +21,16 @@ int main() {
   ap::pinned_image<float> phases(size, 3);
   ap::pinned_image<float> pictures(size, 3);
 
-  for (int frame = 0; frame < 6; ++frame) {
-    capture(phases.view().frame(frame % 3));
-    pipeline.submit(phases.view().frame(frame % 3), pictures.view().frame(frame % 3),
-                    [&](auto in, auto out) { microscope.observe(in, out); });
-    if (frame < 2) continue;
-    pipeline.wait(frame - 2);  // The two later frames keep the GPU busy.
-    show(pictures.view().frame((frame - 2) % 3));
+  constexpr int frames = 4;
+  for (int frame = 0; frame < frames + 2; ++frame) {
+    if (frame < frames) {
+      capture(phases.view().frame(frame % 3));
+      pipeline.submit(phases.view().frame(frame % 3), pictures.view().frame(frame % 3),
+                      [&](auto in, auto out) { microscope.observe(in, out); });
+    }
+    if (frame >= 2) {  // The two later frames keep the GPU busy meanwhile.
+      pipeline.wait(frame - 2);
+      show(pictures.view().frame((frame - 2) % 3));
+    }
   }
-  pipeline.wait();
 }

@@ -37,6 +37,32 @@ TEST_CASE("a frequency filter runs through cuFFT when told to [gpu]") {
                 [&](const auto&... arguments) { return filter_on<float>(where, arguments...); });
 }
 
+struct as_imaginary {
+  __device__ number operator()(std::uint8_t level) const { return {0, static_cast<float>(level)}; }
+};
+struct doubling {
+  __device__ double operator()(ap::frequency /*at*/) const { return 2; }
+};
+struct imaginary_part {
+  __device__ std::uint8_t operator()(const number& value) const { return ap::saturate_cast<std::uint8_t>(value.im); }
+};
+
+TEST_CASE("a frequency filter takes a user's device functions [gpu]") {
+  if (!gpu_or_skip()) return;
+  const ap::gpu where = own_stream();
+  for (const ap::index_t side : {31, 32}) {
+    ap::device_image<std::uint8_t> levels(where, {side, side});
+    ap::fill(where, levels, 20);
+    ap::fill(where, levels.crop({3, 4, 1, 1}), 90);
+    auto filter = ap::make_frequency_filter<float>(where, levels.size());
+    filter.set_transfer(doubling{});
+    filter.apply(levels, levels, as_imaginary{}, imaginary_part{});
+    const auto got = ap::copy_to_host(where, levels);
+    CHECK(got(3, 4) == 180);
+    CHECK(std::count(got.data(), got.data() + side * side, 40) == side * side - 1);
+  }
+}
+
 TEST_CASE("a microscope, a plan and a shift run from a CUDA graph [gpu]") {
   if (!gpu_or_skip()) return;
   const ap::gpu where = own_stream();

@@ -1,6 +1,7 @@
 // Images of more than 2^31 pixels and more than 2^32 bytes, for any executor.
 #pragma once
 
+#include "aperture/fourier/shift.hpp"
 #include "aperture/image/derivatives.hpp"
 #include "aperture/image/pointwise.hpp"
 #include "aperture/image/resize.hpp"
@@ -41,6 +42,21 @@ void check_far_resampling(const Executor& where, const Image& photo, const refer
                      {ap::border_mode::constant}));
 }
 
+/// The far corner of an odd side lands just before the centre.
+template <class Executor, class Image>
+void check_far_shifts(const Executor& where, Image& photo, const reference::picture& corner) {
+  const auto check = [&](const Image& image, ap::index_t end) {
+    const auto part =
+        image.crop({end - corner.size.width, end - corner.size.height, corner.size.width, corner.size.height});
+    CHECK(largest_difference(reference::decode(ap::copy_to_host(where, part).view()), corner) == 0);
+  };
+  auto shifted = ap::make_image<ap::rgb8>(where, photo.size());
+  ap::fftshift(where, photo, shifted);
+  check(shifted, photo.width() / 2);
+  ap::ifftshift(where, shifted);
+  check(shifted, photo.width());
+}
+
 template <class Executor>
 void check_many_pixels(const Executor& where) {
   using reference::storage;
@@ -65,6 +81,7 @@ void check_many_pixels(const Executor& where) {
   CHECK(ap::histogram(where, edges)[0] == side * side - 3600 + std::ranges::count(want.values, 0));
 
   check_far_resampling(where, photo, input);
+  check_far_shifts(where, photo, input);
 
   ap::apply(where, photo, photo, ap::stage::gaussian<5>{});
   const auto blurred = ap::copy_to_host(where, photo.crop(corner));

@@ -24,6 +24,8 @@ TEST_CASE("the README and the manual quote their examples as they are") {
   const std::string sampler = read_file(source / "examples/snippets/own_sampler.cu");
   const std::string kernel = sampler.substr(0, sampler.find("int main")).substr(sampler.find("template"));
   CHECK(read_file(source / "docs/interpolation.md").find(kernel) != std::string::npos);
+  const std::string viewer = read_file(source / "examples/snippets/live_viewer.cu");
+  CHECK(read_file(source / "docs/optics.md").find(viewer.substr(viewer.find("int main"))) != std::string::npos);
 }
 
 }  // namespace testing

@@ -143,6 +143,7 @@ TEST_CASE("the optics programs name what is wrong, and write nothing") {
   contrast_refuses("nan.npy -o out.npy", "nan.npy: the phase in radians is NaN at column 7, row 4 of frame 1");
   contrast_refuses("good.npy -o out.npy --phase-scale 1e9", "the phase in radians is beyond 100000");
   contrast_refuses("good.npy -o out.npy --pixel-size 1 --wavelength 0.5 --na 0.5", "need pixels of at most 0.5");
+  contrast_refuses("good.npy -o out.npy --wavelength 550", "are both in micrometres");
   contrast_refuses("good.npy -o kept.png", "PNG holds one frame");
   contrast_refuses("good.npy -o good.npy", "is an input");
   contrast_refuses("field.npy -o out.npy", "must be real");
@@ -157,6 +158,10 @@ TEST_CASE("the optics programs name what is wrong, and write nothing") {
   place.refuses("refocus", "good.npy -o out.npy --distance 1,,2" + light, "--distance: '1,,2'");
   place.refuses("refocus", "good.npy -o out.npy" + light, "--distance is required");
   place.refuses("refocus", "good.npy -o out.npy --distance 1 --pixel-size -1 --wavelength 1", "the pixel size is -1");
+  place.refuses("refocus", "good.npy -o out.npy --distance 1 --pixel-size 0.2 --wavelength 500",
+                "are both in micrometres");
+  CHECK(run_in(place.folder.path(), program("refocus") + " good.npy -o far.npy --distance 1e5" + light)
+            .says("raise --padding"));
   place.refuses("refocus", "photo.png -o out.npy --distance 1" + light, "photo.png");
 }
 

@@ -22,8 +22,8 @@ class pinned_image {
     view_ = {static_cast<T*>(memory), size, 0, {frames}};
   }
 
-  [[nodiscard]] host_view<T> view() { return view_; }
-  [[nodiscard]] host_view<const T> view() const { return view_; }
+  [[nodiscard]] host_view<T> view() { return pixels_ ? view_ : host_view<T>{}; }
+  [[nodiscard]] host_view<const T> view() const { return pixels_ ? view_ : host_view<T>{}; }
 
   friend host_view<T> as_view(pinned_image& owner) { return owner.view(); }
   friend host_view<const T> as_view(const pinned_image& owner) { return owner.view(); }

@@ -50,6 +50,7 @@ inline extent canvas_for(extent size, const propagation_options& options) {
   detail::require_size("propagator", size);
   detail::require_positive("propagator", "the pixel size", options.pixel_size);
   detail::require_positive("propagator", "the wavelength", options.wavelength);
+  detail::require_comparable("propagator", options.pixel_size, options.wavelength);
   detail::require(options.padding >= 1, "propagator: the padding is ", options.padding, ", but must be at least 1");
   if (options.padding == 1) return size;
   return detail::canvas_of_at_least(options.padding * static_cast<double>(size.width),
@@ -69,12 +70,12 @@ class propagator {
         filter_(where, size, {canvas_for(size, options), options.border, {}, options.frames, true}) {}
 
   /// Any number of frames. The output may be the input. Throws `argument_error` for a wrong shape, any other overlap,
-  /// or a distance that is not finite.
+  /// or a distance of more than 10^12 wavelengths.
   template <image_of<const complex<T>, space> In, image_like Out>
   void propagate(const In& field, Out&& output, double distance) {
     assert_output<Out>();
     detail::require_batches("propagate", as_view(field), as_view(output), filter_.size());
-    detail::require_finite("propagate", "the distance", distance);
+    require_distance("propagate", distance);
     set_distance(distance);
     filter_.apply(field, output, detail::plain_load<T>{}, detail::store_light{});
   }
@@ -90,7 +91,7 @@ class propagator {
     detail::require_shape("focal_stack: the field", from, filter_.size(), from.frames());
     detail::require_shape("focal_stack: the output", to, filter_.size(), from.frames() * planes);
     detail::require(!detail::may_overlap(from, to), "focal_stack: the output overlaps the field");
-    for (const double distance : distances) detail::require_finite("focal_stack", "a distance", distance);
+    for (const double distance : distances) require_distance("focal_stack", distance);
 
     detail::in_batches(from.frames(), filter_.frames(), [&](index_t first, index_t count) {
       filter_.analyse(detail::frames_of(from, first, count));
@@ -111,6 +112,11 @@ class propagator {
   static constexpr void assert_output() {
     static_assert(image_of<Out, T, space> || image_of<Out, complex<T>, space>,
                   "the output must be real or complex, of the plan's precision, and in the executor's memory");
+  }
+
+  void require_distance(const char* name, double distance) const {
+    detail::require(std::abs(distance) / options_.wavelength <= 1e12, name, ": a distance is ", distance,
+                    ", but must be within 10^12 wavelengths of 0");
   }
 
   /// Every call builds its own table, so that a call recorded in a CUDA graph depends on no other.

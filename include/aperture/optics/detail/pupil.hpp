@@ -146,6 +146,7 @@ class physical_model {
     require_positive(name, "the wavelength", options.wavelength);
     require_positive(name, "the numerical aperture", options.numerical_aperture);
     require_positive(name, "the refractive index", options.refractive_index);
+    require_comparable(name, options.pixel_size, options.wavelength);
     const double coarsest = options.wavelength / (2 * options.numerical_aperture);
     require(options.pixel_size <= coarsest * (1 + 1e-12), name, ": pixels of ", options.pixel_size,
             " cannot sample these optics. A wavelength of ", options.wavelength, " and a numerical aperture of ",

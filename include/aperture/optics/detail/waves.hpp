@@ -61,6 +61,12 @@ inline extent canvas_of_at_least(double width, double height, std::string_view c
   return next_fast_canvas({static_cast<index_t>(std::ceil(width)), static_cast<index_t>(std::ceil(height))});
 }
 
+/// Beyond this the squares of frequencies would overflow or vanish.
+inline void require_comparable(std::string_view name, double pixel_size, double wavelength) {
+  require(pixel_size / wavelength >= 1e-12 && pixel_size / wavelength <= 1e12, name, ": the pixel size of ", pixel_size,
+          " and the wavelength of ", wavelength, " must be within a factor of 10^12");
+}
+
 inline void require_size(std::string_view name, extent size) {
   require(size.width > 0 && size.height > 0, name, ": the size ", size, " is empty");
 }
