@@ -15,6 +15,12 @@
 #include "aperture/core/tuning.hpp"
 #include "aperture/core/view.hpp"
 
+// A launcher or kernel for a user's type in an unnamed namespace needs no hiding, and nvcc would warn of that.
+#if defined(__NVCC__)
+#pragma nv_diagnostic push
+#pragma nv_diag_suppress 1407
+#endif
+
 namespace aperture {
 
 /// Enqueues a call on a stream of the current device, and returns without waiting.
@@ -184,3 +190,7 @@ struct backend<device_memory> {
 
 }  // namespace detail
 }  // namespace aperture
+
+#if defined(__NVCC__)
+#pragma nv_diagnostic pop
+#endif

@@ -7,6 +7,12 @@
 #include "aperture/core/detail/thread_block.hpp"
 #include "aperture/core/view.hpp"
 
+// As in gpu.cuh.
+#if defined(__NVCC__)
+#pragma nv_diagnostic push
+#pragma nv_diag_suppress 1407
+#endif
+
 namespace aperture::detail {
 
 /// A `__grid_constant__` argument stays in the constant bank, however it is indexed.
@@ -41,3 +47,7 @@ APERTURE_HIDDEN __global__ void upload_kernel(const __grid_constant__ Parcel dat
 }
 
 }  // namespace aperture::detail
+
+#if defined(__NVCC__)
+#pragma nv_diagnostic pop
+#endif

@@ -29,7 +29,7 @@ struct alignas(Bytes) pack {
   pack() = default;
   APERTURE_INLINE pack(const vector& values) : lanes(values) {}
   APERTURE_INLINE pack(T value) : lanes(value - vector{}) {
-#if defined(__x86_64__) && !defined(__clang__)
+#if defined(__x86_64__) && !defined(__clang__) && !defined(__NO_INLINE__)
     // GCC decides how to build a vector, element by element, before it learns that this code is for AVX.
     if constexpr (Bytes == 32) {
       if (__builtin_constant_p(value)) return;
