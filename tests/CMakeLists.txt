@@ -22,7 +22,7 @@ aperture_add(test_rigs OBJECT
 target_link_libraries(test_rigs PUBLIC test_support)
 
 aperture_add(aperture_tests EXECUTABLE
-  core/fast_math_test.cpp core/memory_test.cpp core/memory_test.cu core/pixel_test.cpp core/view_test.cpp
+  core/autotune_test.cu core/fast_math_test.cpp core/memory_test.cpp core/memory_test.cu core/pixel_test.cpp core/view_test.cpp
   fourier/fft_test.cpp fourier/filter_test.cpp fourier/pixels_test.cpp fourier/shift_test.cpp fourier/window_test.cpp
   fourier/gpu_test.cu fourier/rig_cpu.cpp fourier/rig_gpu.cu
   image/filter_test.cpp image/opencv_test.cpp image/stages_test.cpp

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "aperture/core.hpp"
+#include "aperture/core/autotune.cuh"
 #include "aperture/core/gpu.cuh"
 #include "aperture/core/pipeline.cuh"
 #include "aperture/core/texture.cuh"
