@@ -43,6 +43,20 @@ install_missing() {
     >/dev/null || echo "Could not install ${missing[*]}; trying without." >&2
 }
 
+# python_needs <module>... installs those that Python lacks, into the build's folder.
+python_needs() {
+  local module missing=()
+  install_missing python3:python3
+  export PYTHONPATH=$build/python${PYTHONPATH:+:$PYTHONPATH} PYTHONDONTWRITEBYTECODE=1
+  for module in "$@"; do
+    python3 -c "import importlib.util as u; exit(not u.find_spec('$module'))" || missing+=("$module")
+  done
+  [ ${#missing[@]} -gt 0 ] || return 0
+  python3 -m pip --version >/dev/null 2>&1 || install_missing pip3:python3-pip
+  echo "Installing ${missing[*]} for Python"
+  python3 -m pip install --quiet --no-compile --target "$build/python" "${missing[@]}"
+}
+
 # configure <CMake option>...
 configure() {
   local log

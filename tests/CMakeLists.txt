@@ -34,7 +34,8 @@ aperture_add(aperture_tests EXECUTABLE
   programs/filters_test.cpp programs/image_files_test.cpp programs/optics_test.cpp
   programs/resize_image_test.cpp programs/sar_image_test.cpp
   sar/backprojection_test.cpp sar/compression_test.cpp sar/coverage_test.cpp sar/display_test.cpp
-  sar/formation_test.cpp sar/geometry_test.cpp sar/scenes.cpp sar/simulation_test.cpp)
+  sar/formation_test.cpp sar/geometry_test.cpp sar/scenes.cpp sar/simulation_test.cpp
+  study/python_test.cpp)
 target_link_libraries(aperture_tests PRIVATE test_rigs $<TARGET_NAME_IF_EXISTS:aperture::matio> $<TARGET_NAME_IF_EXISTS:opencv>)
 target_compile_definitions(aperture_tests PRIVATE APERTURE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_compile_options(aperture_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)

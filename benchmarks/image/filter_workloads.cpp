@@ -41,6 +41,7 @@ definition definition_of(const std::string& name) {
       {"gaussian31_f32", f32, f32, gaussian(31, storage::f32)},
       {"convolve3_f32", f32, f32, convolve(3)},
       {"convolve5_f32", f32, f32, convolve(5)},
+      {"convolve5_f64", {storage::f64}, {storage::f64}, convolve(5)},
       {"convolve7_f32", f32, f32, convolve(7)},
       {"edges_rgb8", rgb8, u8, [](const picture& image) { return edges(image, storage::u8, 3, false, edge); }}};
   const auto found = std::ranges::find(all, name, &definition::name);
@@ -60,7 +61,8 @@ workload filter_workload(const std::string& name, ap::extent size) {
                                top + std::min(part.height + reach, size.height - part.y)};
     return found.expected(input.read(around, frame)).crop({left, top, part.width, part.height});
   };
-  return {{found.input, size}, {found.output, size}, expected, found.output.is_integer() ? 0 : 2e-6};
+  const double rounding = found.output.type == storage::f64 ? 4e-15 : 2e-6;
+  return {{found.input, size}, {found.output, size}, expected, found.output.is_integer() ? 0 : rounding};
 }
 
 ap::host_image<float> convolution_taps(int size) {

@@ -65,7 +65,10 @@ workload resampling::work() const {
                       [&](double x) { return task.type.is_integer() ? std::max(x, 0.) : x; });
   };
   // The result is rounded once. A result that is exact to the bit is a whole number, and so must be equal.
-  const double tolerance = type.is_integer() ? 0.501 : type.type == storage::f16 ? 2.5e-4 : 1e-6;
+  const double tolerance = type.is_integer()           ? 0.501
+                           : type.type == storage::f16 ? 2.5e-4
+                           : type.type == storage::f32 ? 1e-6
+                                                       : 1e-12;
   const bool many_taps = antialias || filter == ap::interpolation::area;
   return {{type, from, frames},
           {type, to, frames},

@@ -30,6 +30,8 @@ const ap::host_image<std::byte>& noise(const frame_shape& shape) {
       std::generate_n(row, bytes.width(), [&] { return static_cast<std::byte>(random() % 96); });
     } else if (shape.type.type == storage::f16) {
       std::generate_n(reinterpret_cast<ap::half*>(row), bytes.width() / 2, [&] { return ap::half(fraction()); });
+    } else if (shape.type.type == storage::f64) {
+      std::generate_n(reinterpret_cast<double*>(row), bytes.width() / 8, fraction);
     } else {
       std::generate_n(reinterpret_cast<float*>(row), bytes.width() / 4, fraction);
     }
@@ -61,7 +63,9 @@ void add_cpu_row(const std::string& row, const workload& work, const filter& run
     const auto call = [&] { run(input, work.output.at(output.data())); };
     call();
     if (checked) state.counters["error"] = require_right(work, output);
-    state.counters["bytes_per_second"] = work.traffic() / time_on_cpu(state, call);
+    const double seconds = time_on_cpu(state, call);
+    state.counters["bytes_per_second"] = work.traffic() / seconds;
+    state.counters["items_per_second"] = static_cast<double>(work.output.size.area() * work.output.count) / seconds;
   });
 }
 

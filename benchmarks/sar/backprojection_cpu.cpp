@@ -42,8 +42,7 @@ void check_and_time(benchmark::State& state, const std::function<void(ap::host_v
   ap::fill(ap::cpu{}, image, {std::numeric_limits<T>::quiet_NaN(), 0});
   project(image.view());
   require_error_under(state, error_of<T>(workload, image.view()), -75);
-  state.counters["backprojections_per_second"] =
-      workload.backprojections() / time_on_cpu(state, [&] { project(image.view()); });
+  state.counters["items_per_second"] = workload.backprojections() / time_on_cpu(state, [&] { project(image.view()); });
 }
 
 void add_rows(const std::string& suffix, ap::cpu where) {

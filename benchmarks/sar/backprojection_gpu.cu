@@ -34,7 +34,7 @@ void measure(benchmark::State& state, const scene& workload) {
   ap::fill(where, image, {std::numeric_limits<T>::quiet_NaN(), 0});
   state.SetLabel(std::string(name_of(project().model)));
   require_error_under(state, error_of<T>(workload, ap::copy_to_host(where, image).view()), sizeof(T) == 4 ? -75 : -130);
-  state.counters["backprojections_per_second"] = workload.backprojections() / time_on_gpu(state, project);
+  state.counters["items_per_second"] = workload.backprojections() / time_on_gpu(state, project);
 }
 
 template <class T, class Executor = ap::gpu>

@@ -1,4 +1,5 @@
 // Google Benchmark's runner. The exit status is not 0 if any row gave a wrong result.
+#include "aperture/core/cpu.hpp"
 #include "benchmarks/support/rows.hpp"
 #include "benchmarks/support/suite.hpp"
 #include "examples/support/device.hpp"
@@ -6,18 +7,23 @@
 int main(int argc, char** argv) {
   benchmark::Initialize(&argc, argv);
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
-  benchmark::AddCustomContext("device", support::choose_device("auto").name);
+  const support::device device = support::choose_device("auto");
+  if (device.is_gpu) benchmark::AddCustomContext("GPU", device.name);
+  benchmark::AddCustomContext("threads", std::to_string(aperture::cpu{}.thread_count()));
+  benchmark::AddCustomContext("compiler", __VERSION__);
 
 #if APERTURE_HAS_CUDA
   benchmarks::add_backprojection_on_gpu();
   benchmarks::add_filters_on_gpu();
   benchmarks::add_resampling_on_gpu();
   benchmarks::add_fourier_on_gpu();
+  benchmarks::add_study_on_gpu();
 #endif
   benchmarks::add_backprojection_on_cpu();
   benchmarks::add_filters_on_cpu();
   benchmarks::add_resampling_on_cpu();
   benchmarks::add_fourier_on_cpu();
+  benchmarks::add_study_on_cpu();
 
   const std::size_t rows = benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();

@@ -11,5 +11,7 @@ void add_resampling_on_gpu();
 void add_resampling_on_cpu();
 void add_fourier_on_gpu();
 void add_fourier_on_cpu();
+void add_study_on_gpu();
+void add_study_on_cpu();
 
 }  // namespace benchmarks

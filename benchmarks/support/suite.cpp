@@ -10,16 +10,23 @@
 namespace benchmarks {
 namespace {
 
+using aperture::detail::message;
+
 bool failed = false;
 
 }  // namespace
 
 void add(const std::string& name, processor needs, benchmark::TimeUnit unit,
          const std::function<void(benchmark::State&)>& body) {
-  if (needs == processor::gpu && support::why_no_gpu()) return;
+  static const bool has_gpu = !support::why_no_gpu();
+  if (needs == processor::gpu && !has_gpu) return;
   const auto guarded = [body](benchmark::State& state) {
     try {
       body(state);
+    } catch (const not_applicable& reason) {
+      state.SkipWithError(message("skipped: ", reason.what()).c_str());
+    } catch (const aperture::memory_error& reason) {
+      state.SkipWithError(message("skipped: ", reason.what()).c_str());
     } catch (const std::exception& failure) {
       failed = true;
       state.SkipWithError(failure.what());
@@ -33,16 +40,21 @@ void require_error_under(benchmark::State& state, double error_db, double limit_
   state.counters["error_db"] = error_db;
 }
 
-double report_median(benchmark::State& state, const std::function<double()>& sample, int calls) {
+timing median_time(const std::function<double()>& sample, double least_seconds) {
   sample();
   std::vector<double> seconds;
   double total = 0;
-  while (seconds.size() < 5 || total < 0.1) total += seconds.emplace_back(sample());
+  while (seconds.size() < (total < 1 ? 5U : 3U) || total < least_seconds) total += seconds.emplace_back(sample());
   std::ranges::sort(seconds);
   const double median = seconds[seconds.size() / 2];
-  while (state.KeepRunning()) state.SetIterationTime(median / calls);
-  state.counters["spread"] = (seconds[seconds.size() * 3 / 4] - seconds[seconds.size() / 4]) / median;
-  return median / calls;
+  return {median, (seconds[seconds.size() * 3 / 4] - seconds[seconds.size() / 4]) / median};
+}
+
+double report_median(benchmark::State& state, const std::function<double()>& sample, int calls, double least_seconds) {
+  const timing median = median_time(sample, least_seconds);
+  while (state.KeepRunning()) state.SetIterationTime(median.seconds / calls);
+  state.counters["spread"] = median.spread;
+  return median.seconds / calls;
 }
 
 double time_on_cpu(benchmark::State& state, const std::function<void()>& work, int calls) {

@@ -4,6 +4,7 @@
 #include "tests/fourier/shift_checks.hpp"
 #include "tests/fourier/trials.hpp"
 #include "tests/support/stream.cuh"
+#include "tests/support/variants.cuh"
 
 namespace testing {
 namespace {
@@ -19,7 +20,9 @@ TEST_CASE("every tuning of a shift gives the same elements [gpu]") {
   if (!gpu_or_skip()) return;
   const ap::gpu where = own_stream();
   check_shifts<double>(where.with(ap::tuning<tune::block<32, 3>, tune::pixels_per_thread<3>>{}), 60);
-  check_shifts<double, false>(where.with(ap::tuning<tune::shared_pixels, tune::resident_blocks<4>>{}), 60);
+  variants::for_each(variants::shifts::ladder{}, [&]<class Tuning>(Tuning rung) {
+    if constexpr (!variants::reads_texture<Tuning>) check_shifts<double, false>(where.with(rung), 60);
+  });
 
   placed<number, ap::gpu> input(where, random_field({301, 70}));
   placed<number, ap::gpu> output(where, {301, 70}, 1, layout::gaps);

@@ -1,6 +1,7 @@
 #include "aperture/core.cuh"
 #include "tests/image/resamplers_on.hpp"
 #include "tests/support/stream.cuh"
+#include "tests/support/variants.cuh"
 
 namespace testing {
 namespace {
@@ -36,9 +37,10 @@ resampler_rig tuned_gpu_resamplers() {
   using tune::columns_per_thread;
   using tune::pixels_per_thread;
   resampler_rig rig;
-  tuned<plain_input, tune::global_pixels, tune::block<16, 16>, columns_per_thread<1>, pixels_per_thread<1>>(rig,
-                                                                                                            "textbook")
-      .resize<float>();
+  variants::for_each(variants::resizes::ladder{}, [&]<class... Policies>(ap::tuning<Policies...> rung) {
+    using feed = std::conditional_t<variants::reads_texture<decltype(rung)>, through_texture, plain_input>;
+    tuned<feed, Policies...>(rig, variants::spell(rung).code).template resize<float>();
+  });
   tuned<plain_input, tune::constant_taps, tune::block<8, 4>, columns_per_thread<16>>(rig, "constant taps")
       .resize<ap::rgb8>();
   tuned<through_texture, tune::texture_pixels, tune::global_taps>(rig, "texture").resize<ap::pixel<ap::half, 3>>();

@@ -1,5 +1,6 @@
 #include "aperture/core.cuh"
 #include "tests/image/rig_on.hpp"
+#include "tests/support/variants.cuh"
 
 namespace testing {
 namespace {
@@ -32,8 +33,9 @@ filter_rig tuned_gpu_filters() {
   using enum family;
   using tune::pixels_per_thread;
   filter_rig rig;
-  add<sobel_l1, 3, u8, u8, tune::global_pixels, tune::global_taps, tune::block<16, 16>, pixels_per_thread<1>>(
-      rig, "textbook");
+  variants::for_each(variants::stencils::ladder{}, [&]<class... Policies>(ap::tuning<Policies...> rung) {
+    add<sobel_l1, 3, u8, u8, Policies...>(rig, variants::spell(rung).code);
+  });
   add<sobel_l1, 3, u8, u8, tune::global_pixels, tune::constant_taps, pixels_per_thread<32>>(rig, "global pixels");
   add<sobel_l1, 3, u8, u8, tune::texture_pixels, pixels_per_thread<4>>(rig, "texture");
   add<sobel_l1, 3, u8, u8, tune::shared_pixels, tune::block<8, 4>, pixels_per_thread<6>>(rig, "one warp");

@@ -4,6 +4,7 @@
 #include "tests/sar/rig_on.hpp"
 #include "tests/sar/scenes.hpp"
 #include "tests/support/stream.cuh"
+#include "tests/support/variants.cuh"
 
 namespace testing {
 namespace {
@@ -22,7 +23,12 @@ void check_tuning(sar::range_model expected) {
         expected);
 }
 
-TEST_CASE("tuning: the textbook launch for each pulse [gpu]") { check_tuning<float, tune::launch_per_pulse>(direct); }
+TEST_CASE("tuning: every rung of the ladder [gpu]") {
+  variants::for_each(variants::backprojections::ladder{}, []<class... Policies>(ap::tuning<Policies...> rung) {
+    INFO(variants::spell(rung).code);
+    check_tuning<float, Policies...>(decltype(rung)::template value_or<sar::range_model>(direct));
+  });
+}
 
 TEST_CASE("tuning: no tiles, reading a texture [gpu]") {
   check_tuning<double, tune::only_model<direct>, tune::texture_profiles, tune::block<16, 8>>(direct);

@@ -1,0 +1,1 @@
+"""Runs the benchmarks, and turns their results into a report."""

@@ -1,0 +1,25 @@
+// Interpolation in the study: a linear doubling.
+#include "aperture/image/resize.hpp"
+#include "benchmarks/study/image_subject.cuh"
+#include "benchmarks/study/workloads.hpp"
+
+namespace benchmarks::study {
+
+struct resize_call {
+  template <class Executor, class In, class Out>
+  void operator()(const Executor& where, const In& input, const Out& output) const {
+    ap::resize(where, input, output);
+  }
+};
+
+namespace {
+
+constexpr int type = APERTURE_STUDY_TYPE;
+using pixel = std::tuple_element_t<type, std::tuple<std::uint8_t, ap::rgb8, float, double>>;
+constexpr std::array names{"resize/u8", "resize/rgb8", "resize/f32", "resize/f64"};
+
+const bool enrolled = enrol_images<resize_call, pixel, variants::resizes, type, APERTURE_STUDY_DEPTH>(
+    names[type], [](int size) { return resize_work(reference::format_of<pixel>(), size); });
+
+}  // namespace
+}  // namespace benchmarks::study

@@ -1,0 +1,115 @@
+"""The report's commands, on a stand-in for the benchmark program."""
+
+import importlib.util
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+
+PROGRAM = """#!/usr/bin/env python3
+import json, os, sys
+if sys.argv[1] == "--benchmark_list_tests":
+    print(*(f"{name}/iterations:1" for name in ("headline/x", "npp/x", "resize/u8/default/small")), sep="\\n")
+    sys.exit()
+if "resize" in sys.argv[1]:
+    os.abort()
+json.dump({"context": {"date": "2030-01-02T03:04", "host_name": "private", "GPU": "A <b>GPU</b>"}, "benchmarks": [
+  {"name": "headline/x/iterations:1/manual_time", "real_time": 1500.04, "time_unit": "us",
+   "iterations": 1, "spread": 0.01},
+  {"name": "npp/x/iterations:1/manual_time", "real_time": 3, "time_unit": "ms"},
+  {"name": "sobel/u8/textbook/large/iterations:1", "error_occurred": True, "error_message": "skipped: 1 < 2 & <i>"}]},
+  open(sys.argv[2].split("=", 1)[1], "w"))
+"""
+
+
+@unittest.skipUnless(importlib.util.find_spec("matplotlib"), "it needs matplotlib")
+class Report(unittest.TestCase):
+    def setUp(self):
+        scratch = tempfile.TemporaryDirectory(prefix="é ")
+        self.addCleanup(scratch.cleanup)
+        self.folder = Path(scratch.name)
+
+    def run_report(self, *arguments):
+        paths = {"PYTHONPATH": os.pathsep.join([str(ROOT / "benchmarks"), *sys.path])}
+        done = subprocess.run(
+            [sys.executable, "-m", "report", *arguments],
+            cwd=self.folder,
+            env=os.environ | paths,
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+        return done.returncode, done.stdout + done.stderr
+
+    def write(self, name, rows, encoding="utf-8"):
+        (self.folder / name).write_text(json.dumps({"format": 1, "hardware": {}, "rows": rows}), encoding=encoding)
+
+    def test_a_run_keeps_its_rows_through_a_crash_and_their_text_stays_text(self):
+        program = self.folder / "program"
+        program.write_text(PROGRAM)
+        program.chmod(0o755)
+        self.assertEqual(self.run_report("measure", program, "out.json")[0], 1)
+        stored = json.loads((self.folder / "out.json").read_text())
+        self.assertEqual(stored["rows"]["headline/x"], {"seconds": 0.0015, "counters": {"spread": 0.01}})
+        self.assertEqual(stored["rows"]["resize/u8/default/small"], {"problem": "its batch ended with SIGABRT"})
+        self.assertNotIn("private", json.dumps(stored))
+        page = (self.folder / "out.html").read_text()
+        for words in (
+            "NPP 3.00 ms (2.00x)",
+            "A &lt;b&gt;GPU",
+            "skipped: 1 &lt; 2 &amp; &lt;i&gt;",
+            "not built, or not chosen",
+        ):
+            self.assertIn(words, page)
+
+    def test_compare_flags_only_what_is_slower_beyond_its_noise(self):
+        noisy = {"spread": 0.2}
+        self.write("old.json", {name: {"seconds": 1} for name in ("slower", "same", "noisy", "broken", "gone")})
+        self.write(
+            "new.json",
+            {
+                "slower": {"seconds": 1.1},
+                "same": {"seconds": 1.04},
+                "broken": {"problem": "wrong"},
+                "noisy": {"seconds": 1.1, "counters": noisy},
+            },
+            "utf-8-sig",
+        )
+        self.assertEqual(
+            self.run_report("compare", "old.json", "new.json"),
+            (1, "slower: 1.00 s to 1.10 s, +10%\nbroken: took 1.00 s, but now: wrong\n2 of 4 rows got slower.\n"),
+        )
+        self.assertEqual(self.run_report("compare", "new.json", "old.json"), (0, "0 of 3 rows got slower.\n"))
+
+    def test_a_bad_file_is_named(self):
+        for content, words in (
+            ("{", "is not JSON"),
+            ("[]", "is not a file of results"),
+            ('{"format": 2}', "has format 2"),
+        ):
+            (self.folder / "bad.json").write_text(content)
+            status, said = self.run_report("report", "bad.json")
+            self.assertEqual(status, 2)
+            self.assertIn(f"bad.json: {words}", said)
+        self.assertEqual([path.name for path in self.folder.iterdir()], ["bad.json"])
+
+    def test_the_report_stands_alone_and_explains_an_empty_cell(self):
+        def row(seconds, label="tuning<block>"):
+            counters = {"items_per_second": 1e6 / seconds, "share_of_ceiling": 1e-5 / seconds}
+            return {"seconds": seconds, "counters": counters, "label": label}
+
+        rows = {"default": row(3e-5), "textbook": row(1e-5, ""), "shared/32x2": row(2e-5), "shared/32x4": row(4e-5)}
+        rows["texture/32x8/p4"] = {"problem": "skipped: no room"}
+        self.write("study.json", {f"sobel/u8/{name}/large": one for name, one in rows.items()})
+        self.assertEqual(self.run_report("report", "study.json")[0], 0)
+        page = (self.folder / "study.html").read_text()
+        self.assertEqual(re.findall(r'(?:src|href)="(.{10})', page), ["data:image"] * 3)
+        self.assertIn("<td>30.0 µs</td><td>33%</td><td>shared/32x2</td><td>1.50</td>", page)
+        self.assertIn("<td>texture/32x8/p4</td><td>[1]</td><td>[1]</td><td>[2]</td>", page)
+        self.assertIn("[2] skipped: no room", page)
