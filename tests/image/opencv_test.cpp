@@ -110,8 +110,9 @@ void check_resize_against_opencv(const resampler_rig& /*rig*/) { skip("OpenCV wa
 TEST_CASE("8-bit grey, Gaussian, Sobel, Laplacian and fused edges equal OpenCV's [cpu]") {
   check_against_opencv(cpu_filters());
 }
-TEST_CASE("8-bit grey, Gaussian, Sobel, Laplacian and fused edges equal OpenCV's [gpu]"){
-    ON_GPU(check_against_opencv(gpu_filters()))}
+TEST_CASE("8-bit grey, Gaussian, Sobel, Laplacian and fused edges equal OpenCV's [gpu]") {
+  ON_GPU(check_against_opencv(gpu_filters()));
+}
 
 RESAMPLE_ON_EACH_EXECUTOR("8- and 16-bit linear resizes equal OpenCV's INTER_LINEAR_EXACT", check_resize_against_opencv)
 

@@ -89,11 +89,10 @@ const rig& gpu_double_rig();
 
 /// Four tests with one body, in which `on` is the rig.
 #define TEST_ON_EACH_RIG(name) TEST_ON_EACH_RIG_AS(name, DOCTEST_ANONYMOUS(rig_test_))
-#define TEST_ON_EACH_RIG_AS(name, body)                                                                    \
-  void body(const testing::rig& on);                                                                       \
-  TEST_CASE(name " [cpu float]") { body(testing::cpu_float_rig()); }                                       \
-  TEST_CASE(name " [cpu double]") { body(testing::cpu_double_rig()); }                                     \
-  TEST_CASE(name " [gpu float]"){ON_GPU(body(testing::gpu_float_rig()))} TEST_CASE(name " [gpu double]") { \
-    ON_GPU(body(testing::gpu_double_rig()))                                                                \
-  }                                                                                                        \
+#define TEST_ON_EACH_RIG_AS(name, body)                                        \
+  void body(const testing::rig& on);                                           \
+  TEST_CASE(name " [cpu float]") { body(testing::cpu_float_rig()); }           \
+  TEST_CASE(name " [cpu double]") { body(testing::cpu_double_rig()); }         \
+  TEST_CASE(name " [gpu float]") { ON_GPU(body(testing::gpu_float_rig())); }   \
+  TEST_CASE(name " [gpu double]") { ON_GPU(body(testing::gpu_double_rig())); } \
   void body(const testing::rig& on)
