@@ -17,9 +17,12 @@ using support::sample_type;
 template <class T>
 raster radians_of(const raster& image, std::optional<double> scale) {
   const support::raster_shape& shape = image.shape();
-  require(scale || shape.type >= sample_type::float16, "it holds ", name_of(shape.type),
+  const std::string& widened_from = image.stored().widened_from;
+  require(scale || (shape.type >= sample_type::float16 && widened_from.empty()), "it holds ",
+          widened_from.empty() ? name_of(shape.type) : widened_from,
           " levels, so give --phase-scale in radians per level");
   raster phase({shape.size, 1, sizeof(T) == 4 ? sample_type::float32 : sample_type::float64, shape.frames});
+  phase.stored().has_frame_axis = image.stored().has_frame_axis;
   T* radians = phase.as<T>().data();
   support::with_type(shape.type, [&]<class Sample>(Sample /*type*/) {
     const auto* pixel = reinterpret_cast<const Sample*>(image.row(0));

@@ -46,6 +46,14 @@ struct raster_shape {
 /// For people: "451 x 300 pixels of 3 x uint8".
 std::string describe(const raster_shape& shape);
 
+/// What a file said of its image that the shape does not.
+struct stored_form {
+  /// The integer type, such as "int32", that was widened to `float64`. Empty if there was none.
+  std::string widened_from;
+  /// A .npy had an axis of frames, though perhaps for only one.
+  bool has_frame_axis = false;
+};
+
 /// Interleaved pixels in host memory, with no gaps.
 class raster {
  public:
@@ -53,6 +61,8 @@ class raster {
   explicit raster(const raster_shape& shape);
 
   [[nodiscard]] const raster_shape& shape() const { return shape_; }
+  [[nodiscard]] stored_form& stored() { return stored_; }
+  [[nodiscard]] const stored_form& stored() const { return stored_; }
   [[nodiscard]] std::byte* row(ap::index_t y, ap::index_t frame = 0) { return bytes_.view().row(y, frame); }
   [[nodiscard]] const std::byte* row(ap::index_t y, ap::index_t frame = 0) const { return bytes_.view().row(y, frame); }
 
@@ -67,6 +77,7 @@ class raster {
 
  private:
   raster_shape shape_;
+  stored_form stored_;
   ap::host_image<std::byte> bytes_;
 };
 

@@ -86,11 +86,9 @@ void check_refocus(const std::string& device) {
 }
 
 TEST_CASE("phase_contrast follows its flags [cpu]") { check_phase_contrast("cpu"); }
-TEST_CASE("phase_contrast follows its flags [gpu]"){
-    ON_GPU(check_phase_contrast("gpu"))} TEST_CASE("refocus follows its flags [cpu]") {
-  check_refocus("cpu");
-}
-TEST_CASE("refocus follows its flags [gpu]"){ON_GPU(check_refocus("gpu"))}
+TEST_CASE("phase_contrast follows its flags [gpu]") { ON_GPU(check_phase_contrast("gpu")); }
+TEST_CASE("refocus follows its flags [cpu]") { check_refocus("cpu"); }
+TEST_CASE("refocus follows its flags [gpu]") { ON_GPU(check_refocus("gpu")); }
 
 TEST_CASE("phase_contrast takes integer images, however they were saved, and scales a PNG") {
   picture_folder place;
@@ -117,6 +115,37 @@ TEST_CASE("phase_contrast takes integer images, however they were saved, and sca
       each_value(values, [&](double level) { return 255 * (level - range.min) / (range.max - range.min); });
   CHECK(largest_difference(place.run("phase_contrast", "grey.png" + flags, "out.png", sample_type::uint8), scaled) <
         0.501);
+}
+
+TEST_CASE("phase_contrast does not take levels of 32 bits for radians") {
+  picture_folder place;
+  field levels{{30, 20}, 1};
+  std::vector<double> counts;
+  for (field::number& level : levels.values) level = counts.emplace_back(100 * std::ssize(counts) - 30000);
+  write_file(place.folder / "wide.npy", npy_bytes(npy_dictionary("<i4", "(20, 30)"), stored_as<std::int32_t>(counts)));
+  place.refuses("phase_contrast", "wide.npy -o out.npy", "it holds int32 levels, so give --phase-scale");
+  succeeds(place, "phase_contrast", "wide.npy -o out.npy --preset classic --phase-scale 2e-5");
+  CHECK(largest_difference(read_field(place.folder / "out.npy"),
+                           cpu_fourier_rig(true).observe_phase(levels, classic_options{.phase_scale = 2e-5})) < 1e-13);
+#if APERTURE_HAS_TIFF
+  // The programs write no such TIFF, so the SampleFormat of one of floats is changed from 3 to 1.
+  place.make("wide.tif", {{30, 20}, 1, sample_type::float32});
+  std::string tiff = read_file(place.folder / "wide.tif");
+  const std::size_t entry = tiff.rfind(std::string("\x53\1\3\0\1\0\0\0\3", 9));
+  REQUIRE(entry != std::string::npos);
+  tiff[entry + 8] = 1;
+  write_file(place.folder / "wide.tif", tiff);
+  place.refuses("phase_contrast", "wide.tif -o out.npy", "it holds uint32 levels, so give --phase-scale");
+#endif
+}
+
+TEST_CASE("a stack of one frame keeps its axis") {
+  const picture_folder place;
+  write_field(place.folder / "one.npy", random_field({30, 20}, 1), "<f4", "(1, 20, 30)");
+  succeeds(place, "phase_contrast", "one.npy -o seen.npy --preset classic");
+  CHECK(ap::io::npy_file(place.folder / "seen.npy").shape() == std::vector<ap::index_t>{1, 20, 30});
+  succeeds(place, "resize_image", "seen.npy -o larger.npy --scale 2");
+  CHECK(ap::io::npy_file(place.folder / "larger.npy").shape() == std::vector<ap::index_t>{1, 40, 60});
 }
 
 TEST_CASE("with no input phase_contrast shows cells") {

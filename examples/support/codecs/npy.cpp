@@ -35,10 +35,14 @@ raster read_npy(const std::filesystem::path& path) {
   refuse_unless(axes.size() >= 2 && axes.size() <= 4, ", but an image is rows x columns, or rows x columns x channels");
   refuse_unless(std::ranges::min(axes) > 0, ", and so no pixels");
   if (!ends_in_channels(axes)) axes.push_back(1);
-  if (axes.size() == 3) axes.insert(axes.begin(), 1);
+  const bool has_frame_axis = axes.size() == 4;
+  if (!has_frame_axis) axes.insert(axes.begin(), 1);
   refuse_unless(axes[3] <= 4, ", but an image has at most 4 channels");
 
   raster image({{axes[2], axes[1]}, static_cast<int>(axes[3]), type_of(file), axes[0]});
+  image.stored().has_frame_axis = has_frame_axis;
+  if (image.shape().type == sample_type::float64 && !file.type_name().starts_with("float"))
+    image.stored().widened_from = file.type_name();
   with_type(image.shape().type, [&]<class Sample>(Sample) {
     const auto values = file.read_values<Sample>();
     std::memcpy(image.row(0), values.data(), static_cast<std::size_t>(values.bytes()));
@@ -49,7 +53,7 @@ raster read_npy(const std::filesystem::path& path) {
 void write_npy(output_file& file, const raster& image) {
   const raster_shape& shape = image.shape();
   std::vector<index_t> axes{shape.size.height, shape.size.width};
-  if (shape.frames > 1) axes.insert(axes.begin(), shape.frames);
+  if (shape.frames > 1 || image.stored().has_frame_axis) axes.insert(axes.begin(), shape.frames);
   if (shape.channels > 1 || ends_in_channels(axes)) axes.push_back(shape.channels);
   with_type(shape.type, [&]<class Sample>(Sample) {
     file.write(ap::io::detail::npy_header_text(ap::io::detail::npy_kind<Sample>(), sizeof(Sample), axes));

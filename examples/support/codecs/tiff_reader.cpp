@@ -25,7 +25,12 @@ class tiff_page {
     }
   }
 
-  [[nodiscard]] raster read() const { return upright(read_colours(), field<std::uint16_t>(TIFFTAG_ORIENTATION)); }
+  [[nodiscard]] raster read() const {
+    raster image = upright(read_colours(), field<std::uint16_t>(TIFFTAG_ORIENTATION));
+    if (bits_ == 32 && kind_ != SAMPLEFORMAT_IEEEFP)
+      image.stored().widened_from = kind_ == SAMPLEFORMAT_INT ? "int32" : "uint32";
+    return image;
+  }
 
  private:
   template <class Value>
@@ -207,6 +212,7 @@ raster read_tiff(input_file& file) {
   const auto page_bytes = static_cast<std::size_t>(shape.bytes());
   shape.frames = std::ssize(pages);
   raster stack(shape);
+  stack.stored() = pages[0].stored();
   for (index_t frame = 0; const raster& page : pages) std::memcpy(stack.row(0, frame++), page.row(0), page_bytes);
   return stack;
 }
