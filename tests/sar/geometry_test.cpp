@@ -55,8 +55,19 @@ TEST_ON_EACH_RIG("an aircraft at 10 km, over a plane, hills and listed pixels") 
   const auto heights = hills(ragged, 5);
   const any_grid relief = sar::terrain{level, heights.view()};
   check_tiled(check_projection(on, aircraft(), level));
-  check_tiled(check_projection(on, aircraft(), relief));
+  const auto report = check_projection(on, aircraft(), relief);
+  check_tiled(report);
+  if (!on.is_double()) CHECK(report.model == sar::range_model::raised);
   check_tiled(check_projection(on, aircraft(), loose_pixels(ragged, positions_of(relief)).get()));
+}
+
+TEST_ON_EACH_RIG("a terrain whose direction up is long, short, slanted, level or nothing") {
+  const sar::plane level = sar::ground_plane(ragged, 0.1875);
+  for (const ap::vec3 up : {ap::vec3{0, 0, 1000}, {0, 0, -0.001}, {0.6, 0.3, 0.7}, {1, 0, 0}, {0, 0, 0}}) {
+    INFO(up);
+    const auto heights = hills(ragged, 2 / std::max(length(up), 1e-3));
+    check_tiled(check_projection(on, aircraft(), sar::terrain{level, heights.view(), up}));
+  }
 }
 
 TEST_ON_EACH_RIG("an orbit at 800 km, in Earth-centred coordinates") {

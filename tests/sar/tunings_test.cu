@@ -19,7 +19,9 @@ void check_tuning(sar::range_model expected) {
   // More pulses than constant memory holds, and tiles that straddle the profiles' ends.
   const noisy_profiles profiles({.pulses = 530, .range = 2e5}, 400, 0.0625);
   const sar::plane level = sar::ground_plane({210, 70}, 0.1875);
-  CHECK(check_projection(projector_on<T, std::remove_const_t<decltype(where)>>(where), profiles, level).model ==
+  const auto heights = hills(level.size, 2);
+  const any_grid grid = expected == raised ? any_grid(sar::terrain{level, heights.view()}) : level;
+  CHECK(check_projection(projector_on<T, std::remove_const_t<decltype(where)>>(where), profiles, grid).model ==
         expected);
 }
 
@@ -32,6 +34,10 @@ TEST_CASE("tuning: every rung of the ladder [gpu]") {
 
 TEST_CASE("tuning: no tiles, reading a texture [gpu]") {
   check_tuning<double, tune::only_model<direct>, tune::texture_profiles, tune::block<16, 8>>(direct);
+}
+
+TEST_CASE("tuning: a terrain in double, by its heights alone [gpu]") {
+  check_tuning<double, tune::only_model<raised>>(raised);
 }
 
 TEST_CASE("tuning: profiles in global memory [gpu]") {

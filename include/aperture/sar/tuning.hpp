@@ -12,6 +12,7 @@ namespace aperture::sar {
 enum class range_model : unsigned char {
   recurrence,  ///< A plane, far away. Each phase follows from the two before it, with no sine or cosine.
   polynomial,  ///< A plane, nearer. A quartic along each thread's pixels.
+  raised,      ///< A terrain, far away. As `series`, but only the heights need registers, so a thread has more pixels.
   series,      ///< Any pixels, far away. Second order about a point among each thread's pixels.
   exact,       ///< Any pixels, nearer or coarser. The same without truncation, on small tiles.
   direct,      ///< Anything. The range of each pixel in `double`, with no tiles.
@@ -21,6 +22,7 @@ constexpr std::string_view name_of(range_model model) {
   switch (model) {
     case range_model::recurrence: return "recurrence";
     case range_model::polynomial: return "polynomial";
+    case range_model::raised: return "raised";
     case range_model::series: return "series";
     case range_model::exact: return "exact";
     case range_model::direct: break;

@@ -282,6 +282,23 @@ APERTURE_INLINE Entry shared_entry(const Entry* table, std::uint32_t biased_inde
 #endif
 }
 
+/// Stores 16 bytes to shared memory if they are `wanted`. Under an `if`, the compiler would move the loads that they
+/// come from into the branch, where their latency could overlap no other's.
+template <class Entry>
+APERTURE_INLINE void store_shared_if(bool wanted, Entry* table, int index, const Entry& entry) {
+  static_assert(sizeof(Entry) == 16);
+#if defined(__CUDA_ARCH__)
+  uint4 words;
+  ::memcpy(&words, &entry, 16);
+  asm volatile("{ .reg .pred p; setp.ne.b32 p, %0, 0; @p st.shared.v4.b32 [%1], {%2, %3, %4, %5}; }"
+               :
+               : "r"(int{wanted}), "r"(static_cast<std::uint32_t>(__cvta_generic_to_shared(table)) + 16 * index),
+                 "r"(words.x), "r"(words.y), "r"(words.z), "r"(words.w));
+#else
+  if (wanted) table[index] = entry;
+#endif
+}
+
 /// Starts a copy of 16 aligned bytes from global to shared memory. It passes through no register, so a thread can
 /// have any number in flight. `finish_copies` waits for the calling thread's.
 APERTURE_INLINE void start_copy(void* to, const void* from) {

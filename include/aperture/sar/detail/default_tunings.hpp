@@ -7,40 +7,46 @@
 namespace aperture::sar::detail {
 
 template <real T, class Space>
-constexpr tile_shape default_shape(range_model model) {
+constexpr tile_shape default_shape(range_model model, int degree) {
   using enum range_model;
   constexpr bool on_gpu = std::same_as<Space, device_memory>;
   constexpr bool single = std::same_as<T, float>;
   // clang-format off
-  //                              block     run  resident     tile
+  //                              block     run  resident  loads     tile
   constexpr tile_shape gpu_float[]{
-      {recurrence,                 64, 4,   32,  2},       // 64 x 128
-      {polynomial,                 64, 4,   16,  3},       // 64 x 64
-      {series,                     32, 8,   12,  2},       // 64 x 48
-      {exact,                      16, 8,    8,  4},       // 32 x 32
+      {recurrence,                 64, 4,   24,  2,        7},    // 64 x 96
+      {polynomial,                 64, 4,   16,  3,        4},    // 64 x 64
+      {raised,                     16, 8,   24,  3,        6},    // 64 x 48
+      {series,                     32, 8,   12,  2,        6},    // 64 x 48
+      {exact,                      16, 8,    8,  4,        4},    // 32 x 32
       {direct,                     32, 8,    1,  4}};
+  constexpr tile_shape gpu_cubic{
+       recurrence,                 64, 4,   32,  2,        6};    // 64 x 128, as it has more to stage
   constexpr tile_shape gpu_double[]{
-      {recurrence,                 32, 4,   16,  3},       // 32 x 64
-      {polynomial,                 32, 4,    8,  4},       // 32 x 32
-      {series,                     16, 8,    8,  3},       // 32 x 32
-      {exact,                      16, 8,    8,  3},       // 32 x 32
+      {recurrence,                 32, 4,   16,  3,        8},    // 32 x 64
+      {polynomial,                 32, 4,    8,  4,        4},    // 32 x 32
+      {raised,                     16, 8,    8,  3,        4},    // 32 x 32
+      {series,                     16, 8,    8,  3,        4},    // 32 x 32
+      {exact,                      16, 8,    8,  3,        4},    // 32 x 32
       {direct,                     32, 8,    1,  4}};
   constexpr tile_shape cpu_any[]{
       {recurrence,                 64, 4,   single ? 32 : 16,  1},
       {polynomial,                 64, 4,   single ? 16 : 8,   1},
-      {series,                     32, 8,   16,  1},
+      {raised,                     16, 16,  16,  1},
+      {series,                     16, 16,  16,  1},
       {exact,                      16, 8,    8,  1},
       {direct,                     32, 8,    1,  1}};
   // clang-format on
   const auto row = static_cast<int>(model);
   if (!on_gpu) return cpu_any[row];
+  if (single && model == recurrence && degree == 3) return gpu_cubic;
   return single ? gpu_float[row] : gpu_double[row];
 }
 
 /// The default, with a tuning's choices laid over it.
 template <real T, class Space, class Tuning>
-constexpr tile_shape tuned_shape(range_model model) {
-  const tile_shape standard = default_shape<T, Space>(model);
+constexpr tile_shape tuned_shape(range_model model, int degree) {
+  const tile_shape standard = default_shape<T, Space>(model, degree);
   tile_shape shape = standard;
   const auto block = Tuning::template value_or<block_shape>(block_shape{standard.block_x, standard.block_y});
   shape.block_x = block.x;
@@ -55,16 +61,16 @@ constexpr tile_shape tuned_shape(range_model model) {
 
 /// Rough times for one backprojection, in any unit. The planner compares them to choose a model.
 struct model_costs {
-  double per_pixel[5];  // by range_model
+  double per_pixel[6];  // by range_model
   double per_staged_bin;
   double per_reframe;  // for each pixel; see recurrence_run.hpp
 };
 
 template <real T, class Space>
 constexpr model_costs default_costs() {
-  if (std::same_as<Space, host_memory>) return {{1, 2, 2.5, 3.5, 14}, 5, 0.4};
-  if (std::same_as<T, float>) return {{1, 1.3, 1.6, 2.2, 9}, 2, 0.5};
-  return {{1, 1.6, 1.9, 2.8, 5}, 2, 0.3};
+  if (std::same_as<Space, host_memory>) return {{1, 2, 2.3, 2.5, 3.5, 14}, 5, 0.4};
+  if (std::same_as<T, float>) return {{1, 1.3, 1.35, 1.6, 2.2, 9}, 2, 0.5};
+  return {{1, 1.6, 1.8, 1.9, 2.8, 5}, 2, 0.3};
 }
 
 }  // namespace aperture::sar::detail

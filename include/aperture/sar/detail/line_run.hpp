@@ -41,10 +41,8 @@ class line_run {
   APERTURE_INLINE void begin(const pixel_grid& /*grid*/, const tile_shape& shape, pixel_index /*corner*/,
                              const tile_bounds& /*tile*/, const tile_lattice& lattice, int first_thread) {
     for (int lane = 0; lane < lane_count<V>; ++lane) {
-      const pixel_index first = shape.place(first_thread + lane, 0);
-      anchor_.place(lane, lattice,
-                    {static_cast<double>(first.column - lattice.center.column),
-                     static_cast<double>(first.row + Pixels - 1 - lattice.center.row)});
+      const pixel_index middle = shape.place(first_thread + lane, 0) + shape.to_middle() - shape.center();
+      anchor_.place(lane, lattice, {static_cast<double>(middle.column), static_cast<double>(middle.row)});
     }
     row_step_squared_ = static_cast<T>(dot(lattice.step[1], lattice.step[1]));
     APERTURE_UNROLL
@@ -85,8 +83,8 @@ class line_run {
     };
     const auto add_pair = [&](int pair, const auto& samples) APERTURE_INLINE_LAMBDA {
       const pair_of<complex<V>> turn = phasors(static_cast<T>(2 * pair + 1));
-      sums[half + pair] = multiply_add(samples.above.value(), turn.above, sums[half + pair]);
-      sums[half - 1 - pair] = multiply_add(samples.below.value(), turn.below, sums[half - 1 - pair]);
+      sums[half + pair] = multiply_add(turn.above, samples.above.value(), sums[half + pair]);
+      sums[half - 1 - pair] = multiply_add(turn.below, samples.below.value(), sums[half - 1 - pair]);
     };
 
     if constexpr (real<V>) {

@@ -33,6 +33,11 @@ struct pixel_grid {
     return position(smaller(column, base.size.width - 1), smaller(row, base.size.height - 1));
   }
 
+  /// The same for a terrain's height alone.
+  [[nodiscard]] APERTURE_INLINE double clamped_height(index_t column, index_t row) const {
+    return read(0, smaller(row, base.size.height - 1) * base.size.width + smaller(column, base.size.width - 1));
+  }
+
  private:
   [[nodiscard]] APERTURE_INLINE double read(int array, index_t pixel) const {
     return double_arrays ? static_cast<const double*>(arrays[array])[pixel]

@@ -96,7 +96,7 @@ estimate estimate_model(const surveyed_tiles<Space>& tiles, const pixel_grid& gr
   int longest = 1;
   const std::vector<index_t> pulse_sample = spread_sample(std::ssize(pulses), 8);
   for (const tile_bounds& tile : tiles.sample) {
-    const tile_lattice lattice = tile_lattice::of(tiles.shape, grid.base, tile);
+    const tile_lattice lattice = tile_lattice::of(model, grid, tile);
     for (const index_t sampled : pulse_sample) {
       const auto which = static_cast<std::size_t>(sampled);
       tile_pulse<T> prepared{};

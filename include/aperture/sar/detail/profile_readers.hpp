@@ -48,22 +48,27 @@ struct staged_profile {
   template <int Count, int Stride>
   APERTURE_INLINE void stage(const global_bins<T>& bins, int pulse, profile_window window, int first) const {
     using piece_type = spline_piece<T, Degree>;
-    const complex<T>* source = bins.address(window.middle - piece_type::taps_before, pulse);
+    const auto* source =
+        reinterpret_cast<const std::byte*>(bins.address(window.middle + first - piece_type::taps_before, pulse));
+    const auto beyond_first = static_cast<unsigned>(window.high - first);
     complex<T> taps[Count][piece_type::taps];
     APERTURE_UNROLL
-    for (int i = 0; i < Count; ++i) {
-      const complex<T>* first_tap = source + smaller<int>(first + i * Stride, window.high);
+    for (unsigned i = 0; i < Count; ++i) {
+      const auto* first_tap =
+          reinterpret_cast<const complex<T>*>(source + smaller(i * Stride, beyond_first) * sizeof(complex<T>));
       for (int tap = 0; tap < piece_type::taps; ++tap) taps[i][tap] = load_aligned(first_tap + tap);
     }
     APERTURE_UNROLL
     for (int i = 0; i < Count; ++i) {
-      const int interval = first + i * Stride;
       auto piece = piece_type::through([&](int which)
                                            APERTURE_INLINE_LAMBDA { return taps[i][which + piece_type::taps_before]; });
       // A straight line can be referred to the window's middle, which saves each pixel from finding its fraction.
-      if constexpr (Degree == 1) piece.term[0] = piece.at(static_cast<T>(-interval));
-      if (interval <= window.high) {
-        for (int plane = 0; plane < planes; ++plane) middle[plane * plane_stride + interval] = cut(piece, plane);
+      if constexpr (Degree == 1)
+        piece.term[0] =
+            multiply_add(piece.term[1], static_cast<T>(-first) + static_cast<T>(0.5 - i * Stride), taps[i][0]);
+      for (int plane = 0; plane < planes; ++plane) {
+        store_shared_if(static_cast<unsigned>(i * Stride) <= beyond_first, middle + first + plane * plane_stride,
+                        i * Stride, cut(piece, plane));
       }
     }
   }

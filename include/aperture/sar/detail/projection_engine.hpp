@@ -61,7 +61,16 @@ class projection_engine {
   static constexpr bool staged = policies::profiles == profile_memory::shared;
   static constexpr bool textured = policies::profiles == profile_memory::texture;
 
-  static constexpr tile_shape shape_of(range_model model) { return tuned_shape<T, space, tuning_type>(model); }
+  static constexpr tile_shape shape_of(range_model model, int degree) {
+    return tuned_shape<T, space, tuning_type>(model, degree);
+  }
+  static constexpr tile_shape direct_shape = tuned_shape<T, space, tuning_type>(range_model::direct, 1);
+
+  /// `double` spends its time on sines and cosines, so there `raised` would not repay its time to compile.
+  static constexpr bool tries(range_model model) {
+    return policies::allows(model) &&
+           (model != range_model::raised || std::same_as<T, float> || tuning_type::template has<range_model>);
+  }
 
  public:
   struct request {
@@ -77,9 +86,12 @@ class projection_engine {
   template <class Grid>
   projection_engine(const Executor& where, const Grid& grid) : where_(where), grid_(where, grid), scratch_(where) {
     using enum range_model;
-    for (const range_model model : {recurrence, polynomial, series, exact}) {
-      const bool suits_grid = !follows_lines(model) || grid_.get().kind == grid_kind::plane;
-      if (policies::allows(model) && suits_grid) surveys_.emplace_back(where, grid_.get(), shape_of(model));
+    for (const range_model model : {recurrence, polynomial, raised, series, exact}) {
+      const grid_kind needed = follows_lines(model) ? grid_kind::plane : grid_kind::terrain;
+      const bool suits_grid = !counts_pixels(model) || grid_.get().kind == needed;
+      if (!tries(model) || !suits_grid) continue;
+      surveys_.emplace_back(where, grid_.get(), shape_of(model, 1));
+      if (shape_of(model, 3) != shape_of(model, 1)) surveys_.emplace_back(where, grid_.get(), shape_of(model, 3));
     }
     if (grid_.get().kind != grid_kind::plane) where.wait();  // The caller's arrays have now been copied.
   }
@@ -97,10 +109,10 @@ class projection_engine {
   /// There is at least one pixel, one pulse and one bin.
   projection_plan project(const request& whole) {
     const projection_plan plan = choose_plan(whole);
-    const tile_shape shape = shape_of(plan.model);
+    const tile_shape shape = shape_of(plan.model, whole.degree);
     const int resident = backend<space>::resources(where_, shape.resident_blocks).resident_blocks;
     const index_t total = std::ssize(whole.pulses);
-    const int splits = choose_splits(tiles_of(plan.model).count(), resident, size().area(),
+    const int splits = choose_splits(tiles_of(shape).count(), resident, size().area(),
                                      std::min<index_t>(total, policies::pulses_per_launch));
     const index_t per_pass = std::min<index_t>(policies::pulses_per_launch, index_t{splits} * longest_sum);
 
@@ -119,10 +131,9 @@ class projection_engine {
   template <class Element>
   using buffer = typename scratch_pool<space>::template buffer<Element>;
 
-  [[nodiscard]] tiling tiles_of(range_model model) const {
-    if (model != range_model::direct) return {size(), shape_of(model).tile()};
+  [[nodiscard]] tiling tiles_of(const tile_shape& shape) const {
+    if (shape.model != range_model::direct) return {size(), shape.tile()};
     // With no tiled program to follow, a tile is one block's pixels. A thin image gets thin tiles.
-    const tile_shape shape = shape_of(model);
     const index_t width = std::min(size().width, std::max<index_t>(shape.block_x, shape.threads() / size().height));
     return {size(), {width, shape.threads() / width}};
   }
@@ -131,6 +142,7 @@ class projection_engine {
     constexpr model_costs costs = default_costs<T, space>();
     projection_plan best{range_model::direct, {costs.per_pixel[static_cast<int>(range_model::direct)], 1, {}}};
     for (const auto& survey : surveys_) {
+      if (survey.shape != shape_of(survey.shape.model, work.degree)) continue;
       if (costs.per_pixel[static_cast<int>(survey.shape.model)] >= best.expected.cost) break;
       const estimate found =
           estimate_model<T>(survey, grid_.get(), work.pulses, work.degree, static_cast<int>(work.bins.width()), staged);
@@ -187,7 +199,7 @@ class projection_engine {
     const auto count = static_cast<int>(pass.pulses.size());
     const int per_split = divide_up(count, most_splits);
     const int splits = divide_up(count, per_split);
-    const tiling tiles = tiles_of(plan.model);
+    const tiling tiles = tiles_of(shape_of(plan.model, pass.degree));
 
     const auto partial = scratch_.template take<complex<T>>(size(), splits > 1 ? splits : 0);
     const sums_view sums = partial ? sums_view{partial.get(), size(), 0, {.count = splits}} : pass.image;
@@ -220,11 +232,11 @@ class projection_engine {
   void launch(const Job& job, const projection_plan& plan, const tiling& tiles) {
     launch_tiled<range_model::recurrence, Degree>(job, plan, tiles);
     launch_tiled<range_model::polynomial, Degree>(job, plan, tiles);
+    launch_tiled<range_model::raised, Degree>(job, plan, tiles);
     launch_tiled<range_model::series, Degree>(job, plan, tiles);
     launch_tiled<range_model::exact, Degree>(job, plan, tiles);
 
-    constexpr tile_shape shape = shape_of(range_model::direct);
-    direct_program<Job, shape.threads(), shape.resident_blocks, Degree> rest{tiles, job};
+    direct_program<Job, direct_shape.threads(), direct_shape.resident_blocks, Degree> rest{tiles, job};
     rest.job.accumulate = job.accumulate || plan.model != range_model::direct;
     backend<space>::run_blocks(where_, {tiles.count() * rest.blocks_per_tile(), job.leftovers.splits}, 0, rest);
   }
@@ -232,13 +244,13 @@ class projection_engine {
   template <range_model Model, int Degree, class Job>
   void launch_tiled([[maybe_unused]] const Job& job, [[maybe_unused]] const projection_plan& plan,
                     [[maybe_unused]] const tiling& tiles) {
-    if constexpr (policies::allows(Model)) {
+    if constexpr (tries(Model)) {
       if (plan.model != Model) return;
-      const auto& survey = *std::ranges::find(surveys_, Model, [](const auto& one) { return one.shape.model; });
+      const auto& survey = *std::ranges::find(surveys_, shape_of(Model, Degree), &surveyed_tiles<space>::shape);
       const staging layout = plan.expected.layout;
       backend<space>::run_blocks(
           where_, {tiles.count(), job.leftovers.splits}, layout.shared_bytes<T>(Degree),
-          tiled_program<Job, shape_of(Model), Degree, staged>{survey.measured.data(), layout, job});
+          tiled_program<Job, shape_of(Model, Degree), Degree, staged>{survey.measured.data(), layout, job});
     }
   }
 

@@ -13,6 +13,7 @@ struct tile_bounds {
   vec3 half_edges[3];     // The box reaches this far either way, along each of its axes.
   double radius = 0;      // No pixel is farther from the centre,
   double run_radius = 0;  // nor farther than this from the middle of its own run.
+  double height = 0;      // of the centre, for `range_model::raised`
 
   /// The step of a cubic lattice around the centre. Compact runs are anchored to its points.
   [[nodiscard]] APERTURE_INLINE double lattice_step() const { return larger(radius, 1e-6) / 64; }
@@ -25,6 +26,12 @@ class coordinate_limits {
     if (!is_finite(point)) return;
     low_ = {smaller(low_.x, point.x), smaller(low_.y, point.y), smaller(low_.z, point.z)};
     high_ = {larger(high_.x, point.x), larger(high_.y, point.y), larger(high_.z, point.z)};
+  }
+
+  APERTURE_INLINE void include(const coordinate_limits& other) {
+    if (other.empty()) return;
+    include(other.low_);
+    include(other.high_);
   }
 
   [[nodiscard]] APERTURE_INLINE bool empty() const { return low_.x > high_.x; }
@@ -47,19 +54,50 @@ APERTURE_INLINE coordinate_limits limits_of_run(const pixel_grid& grid, const ti
   return limits;
 }
 
+/// The same for a terrain's heights, which it holds in z.
+APERTURE_INLINE coordinate_limits heights_of_run(const pixel_grid& grid, const tile_shape& shape, pixel_index corner,
+                                                 int thread) {
+  coordinate_limits limits;
+  APERTURE_UNROLL_BY(1)
+  for (int member = 0; member < shape.run; ++member) {
+    const pixel_index pixel = corner + shape.place(thread, member);
+    limits.include({0, 0, grid.clamped_height(pixel.column, pixel.row)});
+  }
+  return limits;
+}
+
+/// From the centre of a box with these half edges to its farthest corner.
+APERTURE_INLINE double half_diagonal(const vec3& across, const vec3& along, const vec3& up) {
+  const auto longer = [&](const vec3& level) { return larger(length(level + up), length(level - up)); };
+  return larger(longer(across + along), longer(across - along));
+}
+
 /// On a plane the centre is a pixel, so every other pixel is a whole number of steps from it.
-APERTURE_INLINE tile_bounds plane_bounds(const plane& flat, const tile_shape& shape, pixel_index corner) {
-  const auto half_diagonal = [&](double columns, double rows) {
-    const vec3 across = flat.column_step * columns;
-    const vec3 along = flat.row_step * rows;
-    return larger(length(across + along), length(across - along));
-  };
-  const index_t half_width = shape.tile().width / 2;
-  const index_t half_height = shape.tile().height / 2;
-  return {flat.position(corner.column + half_width, corner.row + half_height),
-          {flat.column_step * static_cast<double>(half_width), flat.row_step * static_cast<double>(half_height), {}},
-          half_diagonal(static_cast<double>(half_width), static_cast<double>(half_height)),
-          half_diagonal(2. * (shape.run_columns() - 1), shape.run_rows() - 1.)};
+/// `tile_rise` and `run_rise` give the boxes of the tile and of its runs a third half edge.
+APERTURE_INLINE tile_bounds plane_bounds(const plane& flat, const tile_shape& shape, pixel_index corner,
+                                         const vec3& tile_rise = {}, const vec3& run_rise = {}) {
+  const auto across = [&](pixel_index steps) { return flat.column_step * static_cast<double>(steps.column); };
+  const auto along = [&](pixel_index steps) { return flat.row_step * static_cast<double>(steps.row); };
+  const pixel_index half = shape.center();
+  return {flat.position(corner.column + half.column, corner.row + half.row),
+          {across(half), along(half), tile_rise},
+          half_diagonal(across(half), along(half), tile_rise),
+          half_diagonal(across(shape.to_middle()), along(shape.to_middle()), run_rise)};
+}
+
+/// A plane's box, stretched over a terrain's heights.
+APERTURE_INLINE tile_bounds raised_bounds(const pixel_grid& grid, const tile_shape& shape, pixel_index corner) {
+  coordinate_limits heights;
+  double run_rise = 0;
+  for (int thread = 0; thread < shape.threads(); ++thread) {
+    const coordinate_limits run = heights_of_run(grid, shape, corner, thread);
+    heights.include(run);
+    run_rise = larger(run_rise, run.half_size().z);
+  }
+  tile_bounds box = plane_bounds(grid.base, shape, corner, grid.up * heights.half_size().z, grid.up * run_rise);
+  box.height = heights.middle().z;
+  box.center = box.center + grid.up * box.height;
+  return box;
 }
 
 /// Measures the tiles of a grid that is not a plane. Each box is turned to follow its tile's edges: in Earth-centred
@@ -71,6 +109,11 @@ struct measure_tile {
 
   APERTURE_INLINE void operator()(index_t /*x*/, index_t tile) const {
     const pixel_index corner = tiling{grid.size(), shape.tile()}.corner(tile);
+    bounds[tile] = shape.model == range_model::raised ? raised_bounds(grid, shape, corner) : turned_bounds(corner);
+  }
+
+ private:
+  [[nodiscard]] APERTURE_INLINE tile_bounds turned_bounds(pixel_index corner) const {
     vec3 axes[3] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
     follow_edges(corner, axes);
 
@@ -88,13 +131,12 @@ struct measure_tile {
     }
     const vec3 middle = along_axes.middle();
     const vec3 half = along_axes.half_size();
-    bounds[tile] = {axes[0] * middle.x + axes[1] * middle.y + axes[2] * middle.z,
-                    {axes[0] * half.x, axes[1] * half.y, axes[2] * half.z},
-                    length(half),
-                    run_radius};
+    return {axes[0] * middle.x + axes[1] * middle.y + axes[2] * middle.z,
+            {axes[0] * half.x, axes[1] * half.y, axes[2] * half.z},
+            length(half),
+            run_radius};
   }
 
- private:
   /// Leaves the axes as they are if the tile's corners do not span a plane.
   APERTURE_INLINE void follow_edges(pixel_index corner, vec3 (&axes)[3]) const {
     const vec3 first = grid.position(corner.column, corner.row);

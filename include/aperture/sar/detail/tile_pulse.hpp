@@ -13,16 +13,17 @@
 
 namespace aperture::sar::detail {
 
-/// The steps of a tile's lattice: a plane's columns and rows, or else x, y and z.
+/// The steps of a tile's lattice: a plane's columns and rows and a terrain's direction up, or else x, y and z.
 struct tile_lattice {
   vec3 step[3];
-  pixel_index center;  // within the tile, where the lattice is the pixels'
+  double steps_per_height = 0;
 
-  static APERTURE_INLINE tile_lattice of(const tile_shape& shape, const plane& flat, const tile_bounds& tile) {
-    if (follows_lines(shape.model))
-      return {{flat.column_step, flat.row_step, {}}, {shape.tile().width / 2, shape.tile().height / 2}};
+  static APERTURE_INLINE tile_lattice of(range_model model, const pixel_grid& grid, const tile_bounds& tile) {
+    if (follows_lines(model)) return {{grid.base.column_step, grid.base.row_step, {}}};
     const double size = tile.lattice_step();
-    return {{{size, 0, 0}, {0, size, 0}, {0, 0, size}}, {}};
+    if (model != range_model::raised) return {{{size, 0, 0}, {0, size, 0}, {0, 0, size}}};
+    const double steps_per_height = larger(length(grid.up), 1e-100) / size;
+    return {{grid.base.column_step, grid.base.row_step, grid.up * (1 / steps_per_height)}, steps_per_height};
   }
 };
 

@@ -89,7 +89,10 @@ struct tiled_program {
       const int batch_size = smaller(int{pulses_per_batch}, pulses.end - batch);
       block.barrier();
       block.each_thread([&](run_type& /*run*/, int player) APERTURE_INLINE_LAMBDA {
-        for (int slot = player; slot < batch_size; slot += players) prepare(id, batch + slot, slot, memory);
+        for (int slot = player; slot < batch_size; slot += players) {
+          prepare(id, batch + slot, slot, memory);
+          if (players >= pulses_per_batch) break;
+        }
       });
       block.barrier();
 
@@ -140,7 +143,7 @@ struct tiled_program {
     const pixel_index corner = tiling{job.grid.size(), shape.tile()}.corner(tile);
     const bool measured = !follows_lines(shape.model) && measured_tiles != nullptr;
     const tile_bounds bounds = measured ? measured_tiles[tile] : plane_bounds(job.grid.base, shape, corner);
-    return {bounds, tile_lattice::of(shape, job.grid.base, bounds), corner};
+    return {bounds, tile_lattice::of(shape.model, job.grid, bounds), corner};
   }
 
   APERTURE_INLINE void prepare(block_id id, int pulse, int slot, const shared_memory& memory) const {
@@ -158,7 +161,7 @@ struct tiled_program {
   /// Each window is filled by a team of warps. A CPU's warp is one thread.
   template <int Warp, int Players>
   APERTURE_INLINE void stage_windows(int batch, pulse_range slots, int player, const shared_memory& memory) const {
-    constexpr int loads = Warp == 1 ? 1 : 4 / staged_profile<T, Degree>::planes;  // in flight for each thread
+    constexpr int loads = Warp == 1 ? 1 : Shape.loads / staged_profile<T, Degree>::planes;
     const int team_bits = Warp == 1 ? 0 : layout.team_bits;
     const int warp = player / Warp;
     const int place_in_team = warp & ((1 << team_bits) - 1);
