@@ -50,6 +50,23 @@ TEST_CASE("every tuning of a filter gives the same bits [gpu]") {
   ON_GPU(check_same_bits(tuned_gpu_filters(), gpu_filters()); check_random_trials(tuned_gpu_filters(), 18))
 }
 
+/// The GPU's patches grow with the image.
+[[maybe_unused]] void check_growing_images(const filter_rig& rig) {
+  const filter_rig cpu = cpu_filters();
+  random_source random(4);
+  for (const auto& [kind, type] : {std::pair{family::sobel_l1, u8}, {family::edges, rgb8}, {family::dense, f32}}) {
+    for (const ap::extent size : {ap::extent{640, 480}, {1281, 720}, {1920, 1080}, {3840, 1400}, {4099, 2500}}) {
+      const filter& tested = rig.find(kind, type, 3);
+      const request asked = random_request(random, tested);
+      const picture input = random_picture(random, size, type);
+      CHECK_MESSAGE(largest_difference(run_once(rig, tested, asked, input),
+                                       run_once(cpu, cpu.find(kind, type, 3), asked, input)) == 0,
+                    describe(tested, asked, size));
+    }
+  }
+}
+TEST_CASE("filters give the CPU's bits from a camera's sizes up [gpu]") { ON_GPU(check_growing_images(gpu_filters())); }
+
 TEST_CASE("tile indexing is clean under AddressSanitizer [cpu]") {
   const outcome result = run_in(".", "ASAN_OPTIONS=detect_leaks=0 " + program("../tests/tile_indexing"));
   CHECK_MESSAGE(result.says("4 passed, 0 failed"), result.output);

@@ -9,7 +9,10 @@ namespace {
 TEST_CASE("resampling tiles stay within their memory") {
   using enum ap::interpolation;
   resampler_rig rig;
-  resampler_builder gpu(rehearsal<>{}, rig, "rehearsed");
+  resampler_builder spread(rehearsal<>{{.threads = 1024}}, rig, "rehearsed on many multiprocessors");
+  spread.resize<u8>();
+  spread.resize<ap::rgb8>();
+  resampler_builder gpu(rehearsal<>{{.threads = 1}}, rig, "rehearsed");
   gpu.resize<u8>();
   gpu.resize<ap::rgb8>();
   gpu.resize<ap::pixel<float, 2>>();

@@ -23,6 +23,26 @@ TEST_CASE("resampling gives the CPU's bits [gpu]") {
   ON_GPU(check_same_resampling(gpu_resamplers(), cpu_resamplers()));
 }
 
+/// The GPU's tiles grow with the image.
+[[maybe_unused]] void check_growing_images(const resampler_rig& rig) {
+  random_source random(4);
+  for (const format type : {format{storage::u8}, rgb8, f32}) {
+    for (const ap::extent size : {ap::extent{640, 480}, {1281, 720}, {1920, 1080}, {3840, 2160}}) {
+      for (const ap::extent from : {ap::extent{size.width / 2, size.height / 2}, {size.width + 50, size.height + 99}}) {
+        const picture input = random_picture(random, from, type);
+        const auto on = [&](const resampler_rig& one) {
+          return resample(one, one.find(method::resize, type), {size}, input);
+        };
+        CHECK_MESSAGE(largest_difference(on(rig), on(cpu_resamplers())) == 0, from, " to ", size);
+      }
+    }
+  }
+}
+
+TEST_CASE("a linear resize gives the CPU's bits from a camera's sizes up [gpu]") {
+  ON_GPU(check_growing_images(gpu_resamplers()));
+}
+
 TEST_CASE("every tuning of a resampling gives the same bits [gpu]") {
   ON_GPU(check_same_resampling(tuned_gpu_resamplers(), gpu_resamplers());
          check_random_resampling(tuned_gpu_resamplers(), 30));

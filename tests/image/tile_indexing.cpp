@@ -7,10 +7,11 @@
 namespace testing {
 namespace {
 
-filter_rig sample_filters() {
+/// A rehearsal's threads stand for multiprocessors. Where those are many, the plans make their tiles smaller.
+filter_rig sample_filters(int multiprocessors) {
   using enum family;
   filter_rig rig;
-  rig_builder gpu(rehearsal<>{}, rig);
+  rig_builder gpu(rehearsal<>{{.threads = multiprocessors}}, rig);
   gpu.stage<edges, 3, ap::rgb8, u8>("rehearsed");
   gpu.stage<gaussian, 5, ap::rgb8>("rehearsed");
   gpu.stage<separable, 0, float>("rehearsed");
@@ -25,7 +26,8 @@ filter_rig sample_filters() {
 }
 
 TEST_CASE("tiles stay within their memory") {
-  const filter_rig rig = sample_filters();
+  check_random_trials(sample_filters(132), 15);
+  const filter_rig rig = sample_filters(1);
   check_random_trials(rig, 30);
   check_edge_sizes(rig);
 

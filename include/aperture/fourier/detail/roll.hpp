@@ -22,7 +22,7 @@ constexpr shift_style shift_style_of() {
   static_assert(
       tuned::template has_only<block_shape, pixels_per_thread_kind, resident_blocks_kind, pixel_memory, rehearsal_kind>,
       "this tuning has a policy that does not apply to a shift");
-  const auto block = tuned::template value_or<block_shape>(block_shape{128, 2});
+  const auto block = tuned::template value_or<block_shape>(sizeof(Word) < 4 ? block_shape{32, 4} : block_shape{128, 2});
   const int words = std::clamp(32 / int{sizeof(Word)}, 1, 8);
   return {block.x, block.y, tuned::template value_or<resident_blocks_kind>(1),
           tuned::template value_or<pixels_per_thread_kind>(words), shift_memory_of<Executor> == pixel_memory::shared};

@@ -95,21 +95,17 @@ struct roll_program {
     team.each_thread([&](thread_state& own, int thread) APERTURE_INLINE_LAMBDA {
       const per_axis<index_t> at = grid.place(block, thread);
       own.count = 0;
+      own.x = 0;
       if (at.y >= output.height()) return;
       aim(own, at);
       const auto read =
           row_reader(before(at.y, shift.y, output.height()), before(at.frame, shift.frame, output.frames()));
-      APERTURE_UNROLL
-      for (int i = 0; i < Style.words; ++i) {
-        if (i < own.count) slot(own, thread, i) = read(before(own.x[i], shift.x, output.width()));
-      }
+      each_word(own.count, before(own.x, shift.x, output.width()),
+                [&](int i, index_t x) APERTURE_INLINE_LAMBDA { slot(own, thread, i) = read(x); });
     });
     if constexpr (Style.through_shared) team.barrier();
     team.each_thread([&](thread_state& own, int thread) APERTURE_INLINE_LAMBDA {
-      APERTURE_UNROLL
-      for (int i = 0; i < Style.words; ++i) {
-        if (i < own.count) own.row[own.x[i]] = slot(own, thread, i);
-      }
+      each_word(own.count, own.x, [&](int i, index_t x) APERTURE_INLINE_LAMBDA { own.row[x] = slot(own, thread, i); });
     });
   }
 
@@ -117,7 +113,7 @@ struct roll_program {
   struct thread_state {
     Word* row;
     int count;
-    index_t x[Style.words];
+    index_t x;  // of its first word
     Word held[Style.words];
   };
 
@@ -132,8 +128,23 @@ struct roll_program {
     const index_t back = output.width() - (to_line < output.width() ? to_line : 0);
     const auto rest = static_cast<int>(smaller(output.width() - at.x, index_t{Style.words} * Style.block_x));
     own.count = divide_up(larger(rest, 0), Style.block_x);
+    own.x = before(at.x, back, output.width());
+  }
+
+  /// Calls `visit(i, x)` for `count` words from `first` on, round the row. Most threads meet no end of it, and their
+  /// addresses then differ by constants. For narrow words that matters: their time goes on instructions.
+  template <class Visit>
+  APERTURE_INLINE void each_word(int count, index_t first, const Visit& visit) const {
+    const index_t room = output.width() - first;
+    if (sizeof(Word) < 4 && count == Style.words && room > index_t{Style.words - 1} * Style.block_x) {
+      APERTURE_UNROLL
+      for (int i = 0; i < Style.words; ++i) visit(i, first + index_t{i} * Style.block_x);
+      return;
+    }
     APERTURE_UNROLL
-    for (int i = 0; i < Style.words; ++i) own.x[i] = before(at.x + index_t{i} * Style.block_x, back, output.width());
+    for (int i = 0; i < Style.words; ++i) {
+      if (i < count) visit(i, before(index_t{i} * Style.block_x, room, output.width()));
+    }
   }
 
   [[nodiscard]] APERTURE_INLINE auto row_reader(index_t y, [[maybe_unused]] index_t frame) const {

@@ -113,16 +113,18 @@ struct chain_program {
   APERTURE_INLINE void run_op(const link<Op>& current, const tile_state& tile, [[maybe_unused]] const box& wanted,
                               const Rows& sink, [[maybe_unused]] const typename Op::output& outside, int thread) const {
     if constexpr (Op::kind == op_kind::pixel) {
-      load_phase<Style, Op, Reader, Rows>{current.op, reader, tile.place, sink}(wanted, outside, thread);
+      load_phase<Style, Op, Reader, Rows, (op_count > 1)>{current.op, reader, tile.place, sink}(wanted, outside,
+                                                                                                thread);
     } else {
-      patch<Style, Op>::cover(computed_by(Index, tile), thread, [&](const auto& part) APERTURE_INLINE_LAMBDA {
-        if constexpr (Index == 0) {
-          run_patch(current.op, part, image_source<typename Op::input, Reader>{reader, tile.place, current.outside},
-                    sink);
-        } else {
-          run_patch(current.op, part, tile_source<offset>{slot(Index - 1, tile)}, sink);
-        }
-      });
+      patch<Style, Op>::cover(
+          computed_by(Index, tile), plan.patch_rows, thread, [&](const auto& part) APERTURE_INLINE_LAMBDA {
+            if constexpr (Index == 0) {
+              run_patch(current.op, part, image_source<typename Op::input, Reader>{reader, tile.place, current.outside},
+                        sink);
+            } else {
+              run_patch(current.op, part, tile_source<offset>{slot(Index - 1, tile)}, sink);
+            }
+          });
     }
   }
 

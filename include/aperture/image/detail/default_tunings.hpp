@@ -51,6 +51,16 @@ APERTURE_HOST_DEVICE constexpr patch_shape patch_of(const tile_style& style) {
   return {columns, style.pixels / columns};
 }
 
+/// Whether the plan may give a small image shorter patches, so that it fills the GPU.
+template <class Op>
+APERTURE_HOST_DEVICE constexpr bool can_shorten(const tile_style& style) {
+  return style.gpu && style.pixels == 0 && Op::kind == op_kind::fixed;
+}
+
+/// A short patch spends more of its time on the halo. It pays while each multiprocessor gets no more than this many
+/// threads for each of the patch's rows.
+inline constexpr int threads_per_patch_row = 240;
+
 /// The threads that should fit on a multiprocessor: as many as leave each the registers for an op's ring and taps.
 template <class Op>
 constexpr int default_resident_threads() {
@@ -61,7 +71,7 @@ constexpr int default_resident_threads() {
     const int sums = Op::parts > 0 ? Op::height * Op::parts * columns
                                    : Op::height * (columns + (Op::width - 1) * Op::step + Op::width);
     const int registers = sums * static_cast<int>(sizeof(typename Op::sum)) / 4;
-    if (registers > 100) return 384;
+    if (registers > 112) return 384;
     if (registers > 48 || Op::guarded) return 512;
     return Op::step > 1 ? 768 : 1024;
   }

@@ -15,6 +15,11 @@ constexpr tile_style two_tap_style() {
   return tuned_style<Executor>({true, 64, 2, 6, columns, 8 * columns, 1});
 }
 
+/// A thread repays its columns' taps over its rows. Fewer rows pay while each multiprocessor gets no more than this
+/// many threads for each of them. A reduced row is more work than an enlarged one.
+inline constexpr int threads_per_enlarged_row = 96;
+inline constexpr int threads_per_reduced_row = 480;
+
 /// `columns` and `pixels` are what a thread sums down the columns at once, and in all for each band.
 template <class Executor, class In, class Sum>
 constexpr tile_style many_tap_style() {

@@ -16,8 +16,8 @@ bool launch_tiles(const Executor& where, const Reader& reader, const chain_job& 
   using space = memory_space_of<Executor>;
   chain_program<Style, Reader, Ops...> program{reader, job, {}, {}, link_list<link<Ops>...>{links...}};
   const std::array facts{op_facts::of<Style>(links.op)...};
-  const auto shared_bytes = [&](int blocks) { return backend<space>::resources(where, blocks).shared_bytes; };
-  const std::optional<tile_plan> plan = plan_tiles(Style, facts, program.slots, job, must, shared_bytes);
+  const auto resources = [&](int blocks) { return backend<space>::resources(where, blocks); };
+  const std::optional<tile_plan> plan = plan_tiles(Style, facts, program.slots, job, must, resources);
   if (!plan) return false;
   program.plan = *plan;
   if constexpr (std::same_as<space, host_memory>) {

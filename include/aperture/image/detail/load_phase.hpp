@@ -5,7 +5,7 @@
 
 namespace aperture::detail {
 
-template <tile_style Style, class Op, class Reader, class Rows>
+template <tile_style Style, class Op, class Reader, class Rows, bool HasHalo>
 struct load_phase {
   using in = typename Op::input_unit;
   using out = typename Op::output_unit;
@@ -33,6 +33,7 @@ struct load_phase {
     } else if constexpr (Reader::addressable) {
       body = whole_groups(wanted);
       load_groups(body, thread);
+      if (HasHalo && tile.border != border_mode::constant) body = load_rows_beyond(body, wanted, thread);
     }
     load_rim(wanted, body, outside, thread);
     if constexpr (only_copies) finish_copies();
@@ -63,22 +64,40 @@ struct load_phase {
         }
       }
       APERTURE_UNROLL_BY(1)
-      for (; row < body.height(); row += batch * stride) load_batch(from, to, body.height() - row, stride);
+      for (; row < body.height(); row += batch * stride) load_batch<batch>(from, to, body.height() - row, stride);
     });
   }
 
+  /// The rows above and below the image are copies of its own, and come in groups too. A unit at a time, their
+  /// latencies would add up to most of a small image's time. Returns `body` with those rows.
+  [[nodiscard]] APERTURE_INLINE box load_rows_beyond(const box& body, const box& wanted, int thread) const {
+    const int rows = wanted.height() - body.height();
+    if (rows == 0 || body.width() == 0) return body;
+    share_out<threads>(body.width() / columns, rows, thread, [&](int group, int row) APERTURE_INLINE_LAMBDA {
+      const int x = body.left + group * columns;
+      const int y = wanted.top + row + (wanted.top + row < body.top ? 0 : body.height());
+      auto from = reader.template column_at<in>(tile, x, tile.row(y) - tile.y, 1);
+      strided<out, int> to{sink.template at<out>(x, y), 0};
+      if constexpr (copies_pieces) {
+        if (reader.aligned) return start_copy(to.next(), from.next());
+      }
+      load_batch<1>(from, to, 1, 1);
+    });
+    return {body.left, wanted.top, body.right, wanted.bottom};
+  }
+
   /// A thread starts several loads before it uses the first.
-  template <class From, class To>
+  template <int Count, class From, class To>
   APERTURE_INLINE void load_batch(From& from, To& to, int rows_left, int stride) const {
-    typename Reader::template group<in, columns> loaded[batch];
+    typename Reader::template group<in, columns> loaded[Count];
     APERTURE_UNROLL
-    for (int i = 0; i < batch; ++i) {
+    for (int i = 0; i < Count; ++i) {
       const auto first = from.next();
       if (i * stride < rows_left) loaded[i].load(first, !copies_pieces && reader.aligned);
     }
     asm volatile("" : : : "memory");  // or the compiler moves each load down to its use
     APERTURE_UNROLL
-    for (int i = 0; i < batch; ++i) {
+    for (int i = 0; i < Count; ++i) {
       if (i * stride >= rows_left) break;
       const auto values = loaded[i].units();
       if constexpr (only_copies) {
@@ -106,7 +125,7 @@ struct load_phase {
     }
   }
 
-  /// What is left goes a unit at a time: the border, and the ragged ends of rows.
+  /// What is left goes a unit at a time: the border at the sides, and the ragged ends of rows.
   APERTURE_CALLED_ON_CPU void load_rim(const box& wanted, const box& body, const typename Op::output& outside,
                                        int thread) const {
     share_out_rim<threads>(wanted, body, thread, [&](int x, int y) APERTURE_INLINE_LAMBDA {

@@ -29,16 +29,18 @@ struct patch {
 
   /// Calls `visit(patch)` for this thread's share of `pixels`. The GPU's patches start on multiples of their width.
   template <class Visit>
-  APERTURE_INLINE static void cover(const box& pixels, int thread, const Visit& visit) {
+  APERTURE_INLINE static void cover(const box& pixels, int row_limit, int thread, const Visit& visit) {
     const box wanted = pixels.in_units(Op::step);
     const int left = in_registers ? wanted.left & -columns : wanted.left;
     const int across = divide_up(wanted.right - left, int{columns});
-    const int down = divide_up(wanted.height(), int{most_rows});
+    const int rows_each = can_shorten<Op>(Style) ? smaller(row_limit, int{most_rows}) : most_rows;
+    const int down = rows_each == most_rows ? divide_up(wanted.height(), int{most_rows})
+                                            : cell_of(wanted.height() + rows_each - 1, rows_each).row;
     share_out<Style.threads()>(across, down, thread, [&](int column, int row) APERTURE_INLINE_LAMBDA {
       const int at_x = left + column * columns;
-      const int at_y = wanted.top + row * most_rows;
+      const int at_y = wanted.top + row * rows_each;
       visit(patch{at_x, at_y, wanted.left - at_x, smaller(wanted.right - at_x, int{columns}),
-                  smaller(wanted.bottom - at_y, int{most_rows})});
+                  smaller(wanted.bottom - at_y, rows_each)});
     });
   }
 

@@ -42,7 +42,7 @@ struct memory_reader {
 
   /// Every `stride`th row from (x, y), which is inside the image. `x` counts units from the tile's corner.
   template <class Unit>
-  [[nodiscard]] APERTURE_INLINE strided<const Unit, index_t> column_at(const tile_place& tile, int x, int y,
+  [[nodiscard]] APERTURE_INLINE strided<const Unit, index_t> column_at(const tile_place& tile, int x, index_t y,
                                                                        int stride) const {
     return {reinterpret_cast<const Unit*>(image.row(tile.y + y, tile.frame) + tile.x) + x, image.pitch() * stride};
   }
@@ -121,7 +121,7 @@ struct zip_reader {
   }
 
   template <class Unit>
-  [[nodiscard]] APERTURE_INLINE auto column_at(const tile_place& tile, int x, int y, int stride) const {
+  [[nodiscard]] APERTURE_INLINE auto column_at(const tile_place& tile, int x, index_t y, int stride) const {
     return both<strided<const A, index_t>, strided<const B, index_t>>{first.template column_at<A>(tile, x, y, stride),
                                                                       second.template column_at<B>(tile, x, y, stride)};
   }

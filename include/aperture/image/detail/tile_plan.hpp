@@ -7,6 +7,7 @@
 #include <optional>
 #include <span>
 
+#include "aperture/core/executor.hpp"
 #include "aperture/image/detail/any_size_stencil.hpp"
 
 namespace aperture::detail {
@@ -42,10 +43,16 @@ struct op_facts {
   int step;
   int output_bytes;  // of a pixel
   bool is_stencil;
+  bool shortens;
 
   template <tile_style Style, class Op>
   static op_facts of(const Op& op) {
-    return {op.reach(), patch_of<Op>(Style), Op::step, sizeof(typename Op::output), Op::kind != op_kind::pixel};
+    return {op.reach(),
+            patch_of<Op>(Style),
+            Op::step,
+            sizeof(typename Op::output),
+            Op::kind != op_kind::pixel,
+            can_shorten<Op>(Style)};
   }
 };
 
@@ -59,6 +66,7 @@ struct tile_slot {
 struct tile_plan {
   int width;
   int height;
+  int patch_rows = INT32_MAX;  // the most, for the ops that can shorten theirs
   index_t shared_bytes = 0;
   divisor across{};  // tiles
   divisor down{};
@@ -79,9 +87,22 @@ class tile_planner {
     }
   }
 
+  /// Shortens the patches of a job that would leave much of the GPU idle.
+  void spread_over(int multiprocessors, extent output, index_t frames) {
+    const auto stays = [](const op_facts& op) { return op.is_stencil && !op.shortens; };
+    if (!ops_.back().shortens || std::ranges::any_of(ops_, stays)) return;
+    for (int rows = 8; rows > 0; --rows) {
+      const tile_plan tile = gpu_tile(rows);
+      const index_t tiles = divide_up(output.width, tile.width) * divide_up(output.height, tile.height) * frames;
+      const int threads = std::min(rows * threads_per_patch_row, style_.resident_blocks * style_.threads());
+      if (tiles * style_.threads() > index_t{multiprocessors} * threads) return;
+      patch_rows_ = rows;
+    }
+  }
+
   /// The preferred tile, halved while it needs more than `budget` bytes, but not below 32 x 16.
   tile_plan plan(extent output, bool aligned_output, index_t budget) {
-    tile_plan tile = style_.gpu ? gpu_tile() : cpu_tile();
+    tile_plan tile = style_.gpu ? gpu_tile(patch_rows_) : cpu_tile();
     tile.width = static_cast<int>(std::min(index_t{tile.width}, round_up(output.width, alignment_)));
     tile.height = static_cast<int>(std::min(index_t{tile.height}, output.height));
     const op_facts& last = ops_.back();
@@ -100,15 +121,15 @@ class tile_planner {
  private:
   /// A patch for each thread. The first stencil also computes the later ones' halo; where that is thin, the tile
   /// gives it up, so that no thread has a second patch.
-  [[nodiscard]] tile_plan gpu_tile() const {
+  [[nodiscard]] tile_plan gpu_tile(int patch_rows) const {
     const auto stencil = std::ranges::find_if(ops_, &op_facts::is_stencil);
     const auto first = stencil == ops_.end() ? 0 : static_cast<std::size_t>(stencil - ops_.begin());
     const halo margin = slots_[first].margin;
     int width = std::max(style_.block_x * ops_[first].shape.columns / ops_[first].step / alignment_, 1) * alignment_;
-    int height = style_.block_y * std::max(ops_[first].shape.rows, ops_.back().shape.rows);
+    int height = style_.block_y * std::min(patch_rows, std::max(ops_[first].shape.rows, ops_.back().shape.rows));
     if (const int lost = 2 * round_up(margin.x, alignment_); lost <= width / 4) width -= lost;
     if (const int lost = 2 * margin.y; lost <= height / 8) height -= lost;
-    return {width, height};
+    return {width, height, patch_rows};
   }
 
   /// Long rows suit the prefetcher, and the whole stays in the second-level cache.
@@ -139,25 +160,27 @@ class tile_planner {
   tile_style style_;
   std::span<const op_facts> ops_;
   std::span<tile_slot> slots_;
+  int patch_rows_ = INT32_MAX;
   int alignment_ = 1;  // in pixels: every op's patches start on a multiple of it
 };
 
-/// `shared_bytes(n)` is what each block may have if n are to fit on a multiprocessor. Returns nothing if the tiles are
-/// too large to be efficient, unless it `must`.
+/// `resources(n)` is what there is for blocks of which n are to fit on a multiprocessor. Returns nothing if the tiles
+/// are too large to be efficient, unless it `must`.
 APERTURE_OUT_OF_LINE std::optional<tile_plan> plan_tiles(const tile_style& style, std::span<const op_facts> ops,
                                                          std::span<tile_slot> slots, const chain_job& job, bool must,
-                                                         const std::function<index_t(int)>& shared_bytes) {
+                                                         const std::function<block_resources(int)>& resources) {
   const extent size{job.region.width, job.region.height};
   tile_planner planner(style, ops, slots);
+  if (style.gpu) planner.spread_over(resources(1).resident_blocks, size, job.frames);
   tile_plan plan{};
   const auto fits = [&](index_t budget) {
     plan = planner.plan(size, job.output_aligned, budget);
     return plan.shared_bytes <= budget;
   };
   // On the GPU, a second block works while the first waits for its loads.
-  if (!fits(style.gpu ? shared_bytes(2) : index_t{8} << 20)) {
+  if (!fits(style.gpu ? resources(2).shared_bytes : index_t{8} << 20)) {
     if (!must) return std::nullopt;
-    require(!style.gpu || fits(shared_bytes(1)), "the stencils' halo needs ", plan.shared_bytes,
+    require(!style.gpu || fits(resources(1).shared_bytes), "the stencils' halo needs ", plan.shared_bytes,
             " bytes of shared memory, which is more than the device has");
   }
   // Beyond this, a tile would spend more than two thirds of its first op on the halo.

@@ -24,7 +24,8 @@ struct tile_style {
   int resident_blocks;
   int columns;
   int pixels;
-  int batch;  // the loads that a pixel op has in flight
+  int batch;         // the loads that a pixel op has in flight
+  int reshapes = 1;  // 0 where a tuning names the block, so that a plan must keep its shape
 
   [[nodiscard]] APERTURE_HOST_DEVICE constexpr int threads() const { return block_x * block_y; }
 };
@@ -41,7 +42,8 @@ constexpr tile_style tuned_style(const tile_style& usual) {
           tuned::template value_or<resident_blocks_kind>(resident),
           tuned::template value_or<columns_per_thread_kind>(usual.columns),
           tuned::template value_or<pixels_per_thread_kind>(usual.pixels),
-          usual.batch};
+          usual.batch,
+          tuned::template has<block_shape> ? 0 : 1};
 }
 
 }  // namespace aperture::detail

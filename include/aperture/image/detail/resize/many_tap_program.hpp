@@ -122,16 +122,14 @@ struct many_tap_program {
       if (aligned && x + group <= job.input_width()) return sum_wide_loads<true>(rows, down, sums);
       if (x >= margin && x + group + margin <= job.input_width()) return sum_wide_loads<false>(rows, down, sums);
     }
-    // Channels beyond the row's end repeat the last.
+    const int in_row = job.input_width() - x;  // Channels beyond its end are 0.
     APERTURE_UNROLL_BY(1)
     for (int k = 0; k < down.count; ++k) {
       const auto values = job.input.row(down.first + k, tile.place.frame);
       const sum weight = down.weights()[k];
       APERTURE_UNROLL
-      for (int j = 0; j < group; ++j) {
-        sums[j] = add_weighted<std::integral<in>>(sums[j], weight,
-                                                  to_real<sum>(values[smaller(x + j, job.input_width() - 1)]));
-      }
+      for (int j = 0; j < group; ++j)
+        sums[j] = add_weighted<std::integral<in>>(sums[j], weight, to_real<sum>(j < in_row ? values[x + j] : in{}));
     }
   }
 

@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "aperture/image/detail/interpolation_tunings.hpp"
 #include "aperture/image/detail/resize/many_tap_program.hpp"
 #include "aperture/image/detail/resize/two_tap_program.hpp"
 
@@ -18,16 +19,42 @@ struct resize_facts {
   block_resources resources;
   std::function<index_t(int columns, int rows)> tap_bytes;
 
+  [[nodiscard]] index_t tiles(int width, int height) const {
+    return tile_grid::count_of({index_t{across.to} * channels, down.to}, frames, width, height);
+  }
+
   /// Whether tiles of this size leave some of a GPU idle.
   [[nodiscard]] bool too_few_tiles(int width, int height) const {
-    const extent size{index_t{across.to} * channels, down.to};
-    return style.gpu && tile_grid::count_of(size, frames, width, height) < resources.resident_blocks;
+    return style.gpu && tiles(width, height) < resources.resident_blocks;
   }
 };
 
 /// At least the input pixels that `pixels` of the output need, if each has `taps`.
 inline index_t span_of(const resize_axis& axis, int pixels, int taps) {
   return std::min<index_t>(static_cast<index_t>((pixels - 1) * axis.scale) + taps + 2, axis.from);
+}
+
+/// A job that would leave much of the GPU idle gets smaller tiles. Narrower ones come first, because a fold leaves each
+/// thread half as many of the columns' taps to work out.
+inline void spread_out(const resize_facts& job, two_tap_plan& plan) {
+  const tile_style& style = job.style;
+  if (!style.gpu) return;
+  const int fewest_lanes = plan.side_by_side ? 16 : 32;
+  const index_t multiprocessors = divide_up(job.resources.resident_blocks, style.resident_blocks);
+  const index_t threads_per_row = job.down.scale > 1 ? threads_per_reduced_row : threads_per_enlarged_row;
+  while (true) {
+    two_tap_plan next = plan;
+    if (style.reshapes != 0 && style.block_x >> plan.folds > fewest_lanes) {
+      next.width = std::min(plan.width, (style.block_x >> ++next.folds) * style.columns);
+    } else {
+      next.height /= 2;
+    }
+    const int rows_each = next.height / (style.block_y << next.folds);
+    if (rows_each < 2 ||
+        job.tiles(next.width, next.height) > multiprocessors * rows_each * threads_per_row / style.threads())
+      return;
+    plan = next;
+  }
 }
 
 /// A tile gets shorter until it fits, and then narrower. One channel of one row always fits.
@@ -46,7 +73,7 @@ APERTURE_OUT_OF_LINE two_tap_plan plan_two_taps(const resize_facts& job, bool st
   // In a longer row, rounding could put the taps of neighbouring pixels two apart.
   const bool enlarges = job.across.from <= job.across.to && job.across.to <= 1 << 24;
   plan.side_by_side = enlarges && (out_bytes < 4 || takes_runs(style.columns));
-  while (plan.height > 4 * style.block_y && job.too_few_tiles(plan.width, plan.height)) plan.height /= 2;
+  spread_out(job, plan);
 
   while (true) {
     const int pixels = (plan.width + job.channels - 2) / job.channels + 1;

@@ -27,6 +27,8 @@ struct two_tap_plan {
   /// 0 where a tile stages every input row in its span. Where most go unused, each output row has this many slots.
   int slots_per_row = 0;
   bool side_by_side = true;
+  /// The block has been folded in half this many times, to be narrower and taller.
+  int folds = 0;
   int input_start = 0;
   int input_pitch = 0;
   /// 0 where threads store straight to the output.
@@ -132,8 +134,10 @@ struct two_tap_program {
   /// A thread has runs of `Run` columns, and the rest of its warp has those between.
   template <int Run, class Columns, bool OnGpu>
   APERTURE_INLINE void run_threads(const tile_state& tile, const byte_rows<index_t>& sink) const {
-    const auto first_column = [](int thread) {
-      const int lane = thread % Style.block_x;
+    const int folds = Style.reshapes ? plan.folds : 0;
+    const auto band_of = [&](int thread) { return (thread << folds) / Style.block_x; };
+    const auto first_column = [&](int thread) {
+      const int lane = thread - band_of(thread) * (Style.block_x >> folds);
       return lane / warp_width * warp_width * columns + lane % warp_width * Run;
     };
     // It works out its columns while the input is on its way.
@@ -148,8 +152,8 @@ struct two_tap_program {
 
     block.each_thread([&](const Columns& own, int thread) APERTURE_INLINE_LAMBDA {
       const int x = first_column(thread);
-      const int rows_each = divide_up(plan.height, Style.block_y);
-      const int y = thread / Style.block_x * rows_each;
+      const int rows_each = (divide_up(plan.height, Style.block_y) + (1 << folds) - 1) >> folds;
+      const int y = band_of(thread) * rows_each;
       if (x >= tile.place.width || y >= tile.place.height) return;
       const auto rows = input_rows(tile);
       strided<out, index_t> target{sink.at<out>(x, y), sink.pitch};
