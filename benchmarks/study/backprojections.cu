@@ -23,12 +23,11 @@ namespace {
 
 constexpr bool single = APERTURE_STUDY_TYPE == 0;
 using precision = std::conditional_t<single, float, double>;
-using model = variants::only_model<single ? variants::recurrence : variants::polynomial>;
 using family = variants::backprojections;
 
 const bool enrolled = [] {
   sar_subject subject{single ? "backproject/f32" : "backproject/f64", !single};
-  variants::for_each(chosen<depth{APERTURE_STUDY_DEPTH}, single, family::ladder, family::sweep<single, model>>{},
+  variants::for_each(chosen<depth{APERTURE_STUDY_DEPTH}, single, family::ladder, family::sweep<single>>{},
                      [&]<class Tuning>(Tuning one) {
                        subject.variants.push_back({variants::spell(one), plan_variant<precision, Tuning>});
                      });

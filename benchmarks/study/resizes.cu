@@ -8,6 +8,12 @@ namespace benchmarks::study {
 struct resize_call {
   template <class Executor, class In, class Out>
   void operator()(const Executor& where, const In& input, const Out& output) const {
+    if constexpr (ap::detail::tap_memory_of<Executor> == ap::detail::tap_memory::constant) {
+      using channel = ap::channel_of<typename Out::value_type>;
+      using rule = ap::detail::pair_rule<ap::detail::linear_arithmetic<channel, channel>>;
+      if ((output.width() + output.height()) * rule::record_bytes() > std::ssize(ap::detail::constant_records{}.bytes))
+        throw not_applicable("the table of taps is too large for constant memory, and would go to global memory");
+    }
     ap::resize(where, input, output);
   }
 };

@@ -67,7 +67,7 @@ class fixture {
     require_error_under(state, reference::error_db(some_rows(), expected_), limit_db);
     show_to_profiler(variant.name.word == "per_pulse" ? std::function<void()>([] {}) : call);
     state.SetLabel(variant.name.code);
-    report(state, time_on_gpu(state, call, 1, brief));
+    report(state, time_as_graph(state, 1, [&](int /*turn*/) { call(); }, brief));
   }
 
   void measure_with_transfers(benchmark::State& state) {

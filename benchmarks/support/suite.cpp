@@ -41,9 +41,10 @@ void require_error_under(benchmark::State& state, double error_db, double limit_
 }
 
 timing median_time(const std::function<double()>& sample, double least_seconds) {
-  sample();
-  std::vector<double> seconds;
-  double total = 0;
+  constexpr double too_slow_to_feel_cold = 0.2;
+  std::vector<double> seconds{sample()};
+  if (seconds[0] < too_slow_to_feel_cold) seconds.clear();
+  double total = seconds.empty() ? 0 : seconds[0];
   while (seconds.size() < (total < 1 ? 5U : 3U) || total < least_seconds) total += seconds.emplace_back(sample());
   std::ranges::sort(seconds);
   const double median = seconds[seconds.size() / 2];

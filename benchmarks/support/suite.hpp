@@ -31,8 +31,8 @@ struct timing {
   double spread;  // the interquartile range over the median
 };
 
-/// Calls `sample`, which returns seconds, once to warm up and then for at least `least_seconds`: at least 5 times, or 3
-/// if those have taken a second.
+/// Calls `sample`, which returns seconds, for at least `least_seconds`: at least 5 times, or 3 if those have taken a
+/// second. The first call only warms up, unless it is slow.
 timing median_time(const std::function<double()>& sample, double least_seconds = usual_seconds);
 
 /// Returns the median for each of a sample's `calls`, and reports it as the row's time, with the counter `spread`.

@@ -75,8 +75,8 @@ def main_kernels(kernels):
     return []
 
 
-def count(kernels, *codes):
-    return sum(code in codes for kernel in kernels for _, code, _ in kernel)
+def count(kernel, *codes):
+    return sum(code in codes for _, code, _ in kernel)
 
 
 def copies_to_shared(kernel):
@@ -101,13 +101,6 @@ def memory_read_by(kernel, is_backprojection):
         busiest = max(inner_loops(kernel), key=lambda loop: loop.count("FFMA") + loop.count("DFMA"))
         return "global" if "LDG" in busiest else "shared" if "LDS" in busiest else "none"
     return "shared" if copies_to_shared(kernel) else "global"
-
-
-def is_known_to_spill(part, kernel):
-    """Backprojection's are given as the precision, the range model's number and the interpolator's degree."""
-    if tiled := re.search(r"tiled_program.*?projection_jobI(.).*range_modelE(\d).*EEELi(\d)", kernel):
-        return tiled.groups() in {("f", "0", "1"), ("f", "1", "1"), ("f", "1", "3"), ("d", "2", "3")}
-    return "many_tap_program" in kernel and part in ("study_resizes_0", "study_resizes_1")
 
 
 @unittest.skipUnless(
@@ -135,33 +128,22 @@ class MachineCode(unittest.TestCase):
                         {memory_read_by(kernel, "backproj" in part) for kernel in main_kernels(kernels)}, {claim}
                     )
 
-    def check_constant_coefficients(self, chosen):
+    def test_constant_coefficients_save_global_loads(self):
+        """A resize also has a kernel for tables that are too large, so each variant's leanest one counts."""
+        compared = set()
         for part, policies, kernels in self.each_variant():
             for policy in policies & {"constant_taps", "constant_pulses"}:
-                twin = self.parts[part].get(policies - {policy} | {policy.replace("constant", "global")})
-                if twin and chosen(part):
-                    loads = [count(main_kernels(one), "LDG", "LD") for one in (kernels, twin)]
+                if twin := self.parts[part].get(policies - {policy} | {policy.replace("constant", "global")}):
+                    loads = [min(count(kernel, "LDG", "LD") for kernel in main_kernels(one)) for one in (kernels, twin)]
                     self.assertLess(*loads, f"{part} {sorted(policies)}")
+                    compared.add(part)
+        self.assertIn("study_stencils_0", compared)
 
-    def spills(self):
-        return [
+    def test_no_default_spills_in_an_inner_loop(self):
+        spills = [
             (part, name)
             for part, policies, kernels in self.each_variant()
             for name, kernel in kernels.items()
             if not policies and any({"LDL", "STL"} & set(loop) for loop in inner_loops(kernel))
         ]
-
-    def test_constant_coefficients_save_global_loads(self):
-        self.check_constant_coefficients(lambda part: "resizes" not in part)
-
-    def test_no_other_default_spills_in_an_inner_loop(self):
-        self.assertEqual([spill for spill in self.spills() if not is_known_to_spill(*spill)], [])
-
-    # These two are faults of the kernels, which docs/benchmarks.md lists.
-    @unittest.expectedFailure
-    def test_a_resize_reads_constant_taps_from_the_constant_bank(self):
-        self.check_constant_coefficients(lambda part: "resizes" in part)
-
-    @unittest.expectedFailure
-    def test_no_default_spills_in_an_inner_loop(self):
-        self.assertEqual(self.spills(), [])
+        self.assertEqual(spills, [])

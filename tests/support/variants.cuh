@@ -95,18 +95,19 @@ struct backprojections {
                   tuning<texture_profiles, only_model<direct>>, tuning<global_profiles, only_model<polynomial>>,
                   tuning<shared_profiles, only_model<polynomial>>>;
 
-  template <class Model, class... Rest>
-  using memories = tuning_list<tuning<global_profiles, usual_block, Rest..., Model>,
-                               tuning<texture_profiles, usual_block, Rest..., Model>,
-                               tuning<shared_profiles, usual_block, Rest..., Model>>;
+  /// The one that the default takes for the study's scenes.
+  using model = only_model<recurrence>;
 
-  /// `Model` is the one that the default takes for the study's scenes.
-  template <bool First, class Model>
-  using sweep = joined<block_sweep<First, shared_profiles, global_profiles, texture_profiles, Model>,
-                       memories<Model, pixels_per_thread<8>>, memories<Model, pixels_per_thread<16>>,
-                       memories<Model, pixels_per_thread<32>>,
-                       tuning_list<tuning<shared_profiles, usual_block, global_pulses, Model>,
-                                   tuning<shared_profiles, usual_block, constant_pulses, Model>>>;
+  template <class... Rest>
+  using memories = tuning_list<tuning<global_profiles, usual_block, Rest..., model>,
+                               tuning<texture_profiles, usual_block, Rest..., model>,
+                               tuning<shared_profiles, usual_block, Rest..., model>>;
+
+  template <bool First>
+  using sweep = joined<block_sweep<First, shared_profiles, global_profiles, texture_profiles, model>,
+                       memories<pixels_per_thread<8>>, memories<pixels_per_thread<16>>, memories<pixels_per_thread<32>>,
+                       tuning_list<tuning<shared_profiles, usual_block, global_pulses, model>,
+                                   tuning<shared_profiles, usual_block, constant_pulses, model>>>;
 };
 
 /// A policy as a word in a benchmark's name, and as it is written in a program.
