@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from . import measure
+from . import manual, measure
 from .compare import regressions
 from .page import page_of
 from .results import ReportError, Results, load, save, write_whole
@@ -30,6 +30,12 @@ def run_measure(asked: argparse.Namespace) -> int:
 
 def run_report(asked: argparse.Namespace) -> int:
     write_report(load(asked.results), asked.results)
+    return 0
+
+
+def run_manual(asked: argparse.Namespace) -> int:
+    for path in manual.update(asked.project):
+        print(f"Rewrote {path}")
     return 0
 
 
@@ -59,6 +65,9 @@ def main() -> int:
     for command, run in ((measuring, run_measure), (commands.add_parser("report"), run_report)):
         command.add_argument("results", type=Path)
         command.set_defaults(run=run)
+    updating = commands.add_parser("manual")
+    updating.add_argument("project", type=Path, nargs="?", default=Path(__file__).parents[2])
+    updating.set_defaults(run=run_manual)
     comparing = commands.add_parser("compare")
     comparing.add_argument("old", type=Path)
     comparing.add_argument("new", type=Path)

@@ -14,6 +14,7 @@ class Ladder:
     name: str
     title: str
     item: str
+    subject: str
     rungs: tuple[Rung, ...]
     with_transfers: str
 
@@ -26,7 +27,8 @@ def ladder(name: str, title: str, item: str, subject: str, *rungs: tuple[str, st
             return variant[1:]
         return f"{subject}/{variant}" + ("" if variant.endswith(("/small", "/usual")) else "/large")
 
-    return Ladder(name, title, item, tuple(Rung(idea, row_of(row)) for idea, row in rungs), row_of("with_transfers"))
+    steps = tuple(Rung(idea, row_of(row)) for idea, row in rungs)
+    return Ladder(name, title, item, subject, steps, row_of("with_transfers"))
 
 
 LADDERS = (

@@ -4,6 +4,7 @@ import importlib.util
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -113,3 +114,28 @@ class Report(unittest.TestCase):
         self.assertIn("<td>30.0 µs</td><td>33%</td><td>shared/32x2</td><td>1.50</td>", page)
         self.assertIn("<td>texture/32x8/p4</td><td>[1]</td><td>[1]</td><td>[2]</td>", page)
         self.assertIn("[2] skipped: no room", page)
+
+    def test_the_manual_has_the_committed_figures(self):
+        shutil.copytree(ROOT / "docs", self.folder / "docs")
+        shutil.copy(ROOT / "README.md", self.folder)
+        self.assertEqual(self.run_report("manual", "."), (0, ""), "run benchmarks/run --manual")
+
+    def test_the_manual_is_filled_whole_or_not_at_all(self):
+        (self.folder / "docs/results").mkdir(parents=True)
+        self.write(
+            "docs/results/h100.json",
+            {"headline/a": {"seconds": 0.0125}, "npp/a": {"seconds": 0.03}, "more/b": {"seconds": 2}},
+        )
+        page = "It takes <!--time:own/a-->{}<!---->.\n\n<!-- columns . ms:own/{{}} ms:npp/{{}} -->\n"
+        page += "| row | ms | NPP |\n|---|---|---|\n"
+        page += "| `a` | **{}** | {} |\n| `more/b` | {} | it has none |\n"
+        readme = self.folder / "README.md"
+        readme.write_text(page.format(*"0000"))
+        (self.folder / "docs/bad.md").write_text("So <!--time:own/c-->1 s<!---->")
+        self.assertEqual(
+            self.run_report("manual", "."), (2, "benchmarks/run: docs/results/h100.json has nothing for 'time:own/c'\n")
+        )
+        self.assertEqual(readme.read_text(), page.format(*"0000"))
+        (self.folder / "docs/bad.md").unlink()
+        self.assertEqual(self.run_report("manual", "."), (0, "Rewrote README.md\n"))
+        self.assertEqual(readme.read_text(), page.format("12.5 ms", "12.5", "30.0", "2,000"))
