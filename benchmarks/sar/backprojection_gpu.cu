@@ -17,6 +17,16 @@ ap::device_image<ap::complex<T>> upload_profiles(const scene& workload) {
 }
 
 template <class T, class Executor>
+ap::sar::backprojector<T, Executor> plan_for(const Executor& where, const scene& workload) {
+  if (workload.relief != 0) return {where, ap::sar::terrain{workload.plane(), workload.heights().view()}};
+  if (workload.dwell == 0) return {where, workload.plane()};
+  ap::host_image<ap::sar::dwell> dwells(workload.plane().size);
+  for (ap::index_t row = 0; row < workload.side; ++row)
+    std::fill_n(&dwells(0, row), workload.side, workload.dwell_of(row));
+  return {where, ap::sar::stripmap{workload.plane(), dwells.view()}};
+}
+
+template <class T, class Executor>
 void measure(benchmark::State& state, const scene& workload) {
   const Executor where{timed_stream()};
   const auto bins = upload_profiles<T>(workload);
@@ -24,12 +34,13 @@ void measure(benchmark::State& state, const scene& workload) {
   ap::sar::range_profiles<T, ap::device_memory> profiles{bins.view(), geometry};
   if (workload.compensated) profiles.compensated_for = workload.interpolation;
 
-  const auto heights = workload.relief == 0 ? ap::host_image<float>{} : workload.heights();
-  auto plan = workload.relief == 0
-                  ? ap::sar::make_backprojector<T>(where, workload.plane())
-                  : ap::sar::make_backprojector<T>(where, ap::sar::terrain{workload.plane(), heights.view()});
+  const auto receivers = workload.receivers();
+  profiles.receivers = receivers;
+  auto plan = plan_for<T>(where, workload);
   auto image = ap::make_image<ap::complex<T>>(where, plan.size());
-  const auto project = [&] { return plan.project(profiles, image, {.interpolation = workload.interpolation}); };
+  const auto project = [&] {
+    return plan.project(profiles, image, {.interpolation = workload.interpolation, .dwell_window = {}});
+  };
 
   ap::fill(where, image, {std::numeric_limits<T>::quiet_NaN(), 0});
   state.SetLabel(std::string(name_of(project().model)));
@@ -59,6 +70,9 @@ void add_backprojection_on_gpu() {
   add_headline<float>("cubic", {.interpolation = cubic});
   add_headline<double>("double", {});
   add_row<float>("more/backproject_cubic_compensated", {.interpolation = cubic, .compensated = true});
+  add_row<float>("more/backproject_bistatic", {.bistatic = true});
+  add_row<float>("more/backproject_strip_all", {.dwell = 4096});
+  add_row<float>("more/backproject_strip_tenth", {.dwell = 410});
   add_row<float>("more/backproject_small", {.side = 256});
   add_headline<float>("orbit", {.range = 6e5, .side = 8192, .bins = 32768});
 }

@@ -27,8 +27,24 @@ struct scene {
   double relief = 0;  // the height of the hills, in metres
   ap::interpolation interpolation = ap::interpolation::linear;
   bool compensated = false;  // whether the bins are already a spline's coefficients
+  bool bistatic = false;     // with a receiver that stands as far away, 40 degrees round the scene
+  int dwell = 0;             // the pulses that light each pixel, sliding along the rows; 0 for a spotlight
 
-  [[nodiscard]] double backprojections() const { return static_cast<double>(side * side * pulses); }
+  [[nodiscard]] double backprojections() const {
+    return static_cast<double>(side * side * (dwell > 0 ? dwell : pulses));
+  }
+
+  [[nodiscard]] ap::sar::dwell dwell_of(ap::index_t row) const {
+    return {static_cast<int>(row * (pulses - dwell) / (side - 1)), dwell};
+  }
+
+  [[nodiscard]] std::vector<ap::vec3> receivers() const {
+    const double leg = range * std::sqrt(0.5);
+    const double azimuth = 70 * std::numbers::pi / 180;
+    std::vector<ap::vec3> all(bistatic ? static_cast<std::size_t>(pulses) : 0,
+                              {leg * std::cos(azimuth), leg * std::sin(azimuth), leg});
+    return all;
+  }
 
   [[nodiscard]] ap::sar::plane plane() const {
     const double corner = -0.5 * static_cast<double>(side - 1) * pixel_spacing;

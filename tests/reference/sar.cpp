@@ -83,7 +83,8 @@ double error_db(std::span<const value> got, std::span<const value> want) {
 
 template <ap::real T>
 std::vector<value> interpolated_sum(const ap::sar::range_profiles<T, ap::host_memory>& profiles,
-                                    std::span<const ap::vec3> pixels, ap::interpolation kind) {
+                                    std::span<const ap::vec3> pixels, ap::interpolation kind,
+                                    const pixel_weight& weight) {
   const auto count = static_cast<double>(profiles.bins.width());
   return sum_over_pulses(profiles.geometry.size(), pixels.size(), [&](std::size_t pulse, std::vector<value>& sums) {
     const ap::sar::profile_geometry& geometry = profiles.geometry[pulse];
@@ -95,7 +96,9 @@ std::vector<value> interpolated_sum(const ap::sar::range_profiles<T, ap::host_me
     if (kind == ap::interpolation::cubic && !profiles.compensated_for) bins = spline_through(bins, profiles.periodic);
 
     for (std::size_t pixel = 0; pixel < pixels.size(); ++pixel) {
-      const double d = distance(geometry.position, pixels[pixel]) - geometry.reference_range;
+      const ap::vec3 receiver = profiles.receivers.empty() ? geometry.position : profiles.receivers[pulse];
+      const double d = (distance(geometry.position, pixels[pixel]) + distance(receiver, pixels[pixel])) / 2 -
+                       geometry.reference_range;
       const double bin = (d - geometry.start_range) / geometry.bin_spacing;
       if (std::isnan(bin) || bin < 0 || (profiles.periodic ? bin >= count : bin > count - 1)) continue;
       value interpolated;
@@ -103,15 +106,15 @@ std::vector<value> interpolated_sum(const ap::sar::range_profiles<T, ap::host_me
         interpolated += basis(bin - static_cast<double>(tap), kind) * extended(bins, tap, profiles.periodic);
       }
       const double phase = -static_cast<int>(profiles.sign) * radians_per_hertz_metre * geometry.carrier * d;
-      sums[pixel] += interpolated * std::polar(1., phase);
+      sums[pixel] += interpolated * std::polar(1., phase) * (weight ? weight(pulse, pixel) : 1);
     }
   });
 }
 
 template std::vector<value> interpolated_sum(const ap::sar::range_profiles<float, ap::host_memory>&,
-                                             std::span<const ap::vec3>, ap::interpolation);
+                                             std::span<const ap::vec3>, ap::interpolation, const pixel_weight&);
 template std::vector<value> interpolated_sum(const ap::sar::range_profiles<double, ap::host_memory>&,
-                                             std::span<const ap::vec3>, ap::interpolation);
+                                             std::span<const ap::vec3>, ap::interpolation, const pixel_weight&);
 
 std::vector<value> exact_sum(std::span<const value> samples, std::span<const ap::sar::pulse> pulses,
                              std::span<const double> pulse_weights, std::span<const double> sample_weights,

@@ -155,8 +155,8 @@ TEST_ON_EACH_RIG("1 pulse, 300 pulses and 200,000 pulses") {
 
 TEST_CASE("a small image's pulses are shared among enough blocks to fill a GPU") {
   const int resident = 264;
-  CHECK(sar::detail::choose_splits(1, resident, ap::extent{63, 65}.area(), 32768) >= 0.9 * resident);
-  CHECK(sar::detail::choose_splits(8192, resident, ap::extent{8192, 8192}.area(), 4096) == 1);
+  CHECK(sar::detail::choose_splits(1, resident, ap::extent{63, 65}.area(), 32768, 1 << 24) >= 0.9 * resident);
+  CHECK(sar::detail::choose_splits(8192, resident, ap::extent{8192, 8192}.area(), 4096, 1 << 24) == 1);
 }
 
 TEST_ON_EACH_RIG("random geometries") {

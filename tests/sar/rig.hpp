@@ -25,6 +25,7 @@ struct projection_style {
   complex_view initial{};  // what the image holds before; NaN if this is empty
   bool awkward = false;    // pitched arrays that start half a pixel from their natural alignment
   bool as_graph = false;   // where there are graphs
+  ap::host_view<const sar::dwell> dwells{};
 };
 
 struct projected {
@@ -55,6 +56,9 @@ struct feeding {
   ap::index_t pulses_per_call = 1 << 30;
   bool alternate_memory = false;  // every other call's samples are in the executor's memory
   int collections = 1;            // through the same former
+  std::span<const ap::vec3> receivers{};
+  std::span<const sar::sample_band> bands{};
+  ap::host_view<const sar::dwell> dwells{};
 };
 
 struct formed {

@@ -60,7 +60,11 @@ class projector_on : public virtual projector_rig {
 
   [[nodiscard]] projected project(const host_profiles& profiles, const any_grid& grid,
                                   const projection_style& style) const override {
-    auto plan = std::visit([&](const auto& pixels) { return sar::make_backprojector<T>(where, pixels); }, grid);
+    const auto plan_for = [&](const auto& pixels) {
+      return style.dwells.empty() ? sar::make_backprojector<T>(where, pixels)
+                                  : sar::make_backprojector<T>(where, sar::stripmap{pixels, style.dwells});
+    };
+    auto plan = std::visit(plan_for, grid);
     const guarded_array<T, Executor> bins(where, profiles.bins.size(), profiles.bins, style.awkward);
     const guarded_array<T, Executor> image(where, style.initial.empty() ? plan.size() : style.initial.size(),
                                            style.initial, style.awkward);
@@ -69,8 +73,9 @@ class projector_on : public virtual projector_rig {
     sar::backprojection_report report;
     const auto enqueue = [&] {
       const std::vector<sar::profile_geometry> short_lived(profiles.geometry.begin(), profiles.geometry.end());
-      report = plan.project({bins.view, short_lived, profiles.sign, profiles.periodic, profiles.compensated_for},
-                            image.view, style.options);
+      report = plan.project(
+          {bins.view, short_lived, profiles.sign, profiles.periodic, profiles.compensated_for, profiles.receivers},
+          image.view, style.options);
     };
     style.as_graph&& run_as_graph ? run_as_graph(enqueue) : enqueue();
 
@@ -111,7 +116,9 @@ class rig_on final : public rig, public projector_on<T, Executor> {
 
   [[nodiscard]] formed form(const history& data, const sar::plane& grid, const sar::compression_options& options,
                             const sar::streaming_options& streaming, feeding style) const override {
-    auto former = sar::make_image_former<T>(where, grid, options, streaming);
+    auto former = style.dwells.empty()
+                      ? sar::make_image_former<T>(where, grid, options, streaming)
+                      : sar::make_image_former<T>(where, sar::stripmap{grid, style.dwells}, options, streaming);
     const array resident(where, data.samples.size(), data.samples.view(), true);
     const array image(where, grid.size, {}, true);
     formed result{};
@@ -120,9 +127,12 @@ class rig_on final : public rig, public projector_on<T, Executor> {
         const ap::index_t count = std::min(style.pulses_per_call, data.samples.height() - first);
         const std::vector<sar::pulse> pulses(data.pulses.begin() + first, data.pulses.begin() + first + count);
         auto samples = converted<T, double>(data.samples.view().rows(first, count));
-        result.last_add_went_on = style.alternate_memory && first / style.pulses_per_call % 2 == 1
-                                      ? former.add(sar::pulse_block{resident.view.rows(first, count), pulses})
-                                      : former.add(sar::pulse_block{samples.view(), pulses});
+        const auto receivers = sar::detail::part_of(style.receivers, first, count);
+        const auto bands = sar::detail::part_of(style.bands, first, count);
+        result.last_add_went_on =
+            style.alternate_memory && first / style.pulses_per_call % 2 == 1
+                ? former.add(sar::pulse_block{resident.view.rows(first, count), pulses, receivers, bands})
+                : former.add(sar::pulse_block{samples.view(), pulses, receivers, bands});
         ap::fill(ap::cpu{}, samples, {1e9, 1e9});  // They have been consumed.
       }
       result.report = former.finish(image.view);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cmath>
+#include <numeric>
 #include <vector>
 
 #include "aperture/core/detail/math.hpp"
@@ -18,62 +19,70 @@ struct window {
   double sidelobe_db = -35;
 };
 
+namespace detail {
+
+/// Taylor moves the first zeros of a sinc to those of a Chebyshev pattern. The weight of cosine m is twice that
+/// pattern at the whole frequency m.
+inline std::vector<double> taylor_cosines(const window& kind) {
+  require(kind.nbar >= 1 && kind.nbar <= 100, "window: nbar is ", kind.nbar, ", but must be from 1 to 100");
+  require(kind.sidelobe_db >= -300 && kind.sidelobe_db <= -13, "window: sidelobe_db is ", kind.sidelobe_db,
+          ", but must be from -300 to -13");
+  const double a = std::acosh(std::pow(10, -kind.sidelobe_db / 20)) / pi;
+  const auto zero_squared = [&](int n) {
+    return kind.nbar * kind.nbar * (a * a + (n - 0.5) * (n - 0.5)) / (a * a + (kind.nbar - 0.5) * (kind.nbar - 0.5));
+  };
+  std::vector<double> cosines{1};
+  for (int m = 1; m < kind.nbar; ++m) {
+    double weight = m % 2 == 1 ? 1 : -1;
+    for (int n = 1; n < kind.nbar; ++n) {
+      weight *= 1 - m * m / zero_squared(n);
+      if (n != m) weight /= 1 - static_cast<double>(m * m) / (n * n);
+    }
+    cosines.push_back(weight);
+  }
+  return cosines;
+}
+
+/// A window is the sum over m of these times cos(m angle). They add up to 1.
+inline std::vector<double> cosines_of(const window& kind) {
+  if (kind.shape == window_shape::hamming) return {0.54, 0.46};
+  if (kind.shape == window_shape::none) return {1};
+  require(kind.shape == window_shape::taylor, "window: there is no shape ", static_cast<int>(kind.shape));
+  std::vector<double> cosines = taylor_cosines(kind);
+  const double at_middle = std::accumulate(cosines.begin(), cosines.end(), 0.);
+  for (double& one : cosines) one /= at_middle;
+  return cosines;
+}
+
+/// The angle turns once in the count of points, less this.
+inline int period_shortening(window_shape shape) { return shape == window_shape::hamming ? 1 : 0; }
+
+}  // namespace detail
+
 /// The weights of a symmetric window of `count` points, as SciPy defines them. The middle weight is 1.
 class window_weights {
  public:
   /// Throws `argument_error` for a negative count, an `nbar` outside 1 to 100, or a `sidelobe_db` outside -300 to -13.
-  window_weights(const window& kind, index_t count) : middle_(0.5 * static_cast<double>(count - 1)) {
+  window_weights(const window& kind, index_t count)
+      : cosines_(detail::cosines_of(kind)),
+        middle_(0.5 * static_cast<double>(count - 1)),
+        period_(static_cast<double>(count - detail::period_shortening(kind.shape))) {
     detail::require(count >= 0, "window: the count ", count, " is negative");
-    if (kind.shape == window_shape::taylor) {
-      cosines_ = taylor_cosines(kind);
-      period_ = static_cast<double>(count);
-    } else if (kind.shape == window_shape::hamming) {
-      cosines_ = {0.54, 0.46};
-      period_ = static_cast<double>(count - 1);
-    } else {
-      detail::require(kind.shape == window_shape::none, "window: there is no shape ", static_cast<int>(kind.shape));
-    }
-    if (count <= 1) cosines_.clear();
+    if (count <= 1) cosines_ = {1};
   }
 
   double operator()(index_t point) const {
-    if (cosines_.empty()) return 1;
-    const double angle = 2 * detail::pi * (static_cast<double>(point) - middle_) / period_;
-    double sum = 0;
-    double at_middle = 0;
-    for (std::size_t m = 0; m < cosines_.size(); ++m) {
-      sum += cosines_[m] * std::cos(static_cast<double>(m) * angle);
-      at_middle += cosines_[m];
-    }
-    return sum / at_middle;
+    double sum = cosines_[0];
+    for (std::size_t m = 1; m < cosines_.size(); ++m)
+      sum += cosines_[m] *
+             std::cos(2 * detail::pi * static_cast<double>(m) * (static_cast<double>(point) - middle_) / period_);
+    return sum;
   }
 
  private:
-  /// Taylor moves the first zeros of a sinc to those of a Chebyshev pattern. The weight of cosine m is twice that
-  /// pattern at the whole frequency m.
-  static std::vector<double> taylor_cosines(const window& kind) {
-    detail::require(kind.nbar >= 1 && kind.nbar <= 100, "window: nbar is ", kind.nbar, ", but must be from 1 to 100");
-    detail::require(kind.sidelobe_db >= -300 && kind.sidelobe_db <= -13, "window: sidelobe_db is ", kind.sidelobe_db,
-                    ", but must be from -300 to -13");
-    const double a = std::acosh(std::pow(10, -kind.sidelobe_db / 20)) / detail::pi;
-    const auto zero_squared = [&](int n) {
-      return kind.nbar * kind.nbar * (a * a + (n - 0.5) * (n - 0.5)) / (a * a + (kind.nbar - 0.5) * (kind.nbar - 0.5));
-    };
-    std::vector<double> cosines{1};
-    for (int m = 1; m < kind.nbar; ++m) {
-      double weight = m % 2 == 1 ? 1 : -1;
-      for (int n = 1; n < kind.nbar; ++n) {
-        weight *= 1 - m * m / zero_squared(n);
-        if (n != m) weight /= 1 - static_cast<double>(m * m) / (n * n);
-      }
-      cosines.push_back(weight);
-    }
-    return cosines;
-  }
-
   std::vector<double> cosines_;
   double middle_;
-  double period_ = 1;
+  double period_;
 };
 
 }  // namespace aperture

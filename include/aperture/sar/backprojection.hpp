@@ -15,6 +15,11 @@ struct backprojection_options {
   aperture::interpolation interpolation = interpolation::cubic;
   /// Add to what the image holds, instead of replacing it.
   bool accumulate = false;
+  /// For a `stripmap`: the first profile's number in the collection, and the window across each pixel's dwell.
+  index_t first_pulse = 0;
+  window dwell_window{window_shape::none};
+  /// The most scratch memory in which a small image's pulses may be shared out, to fill the processor.
+  index_t split_bytes = index_t{128} << 20;
 };
 
 struct backprojection_report {
@@ -25,11 +30,16 @@ struct backprojection_report {
   double direct_share = 0;
 };
 
+template <real T, executor Executor>
+class image_former;
+
 /// A plan that projects profiles onto one grid. Move-only; it serves one thread at a time.
 ///
 ///     image(p) = sum over pulses of  interpolate(profile, d) exp(-sign j 4 pi carrier d / c)
 ///     d        = |position - p| - reference_range
 ///
+/// With receivers, the distance is half the sum of the two legs. On a `stripmap`, each term is weighted by the pixel's
+/// own window.
 /// A pulse adds nothing to a pixel whose d is outside its profile. For any geometry the error against that sum is
 /// under -75 dB in `float`. In `double` it is under -150 dB, plus the rounding of the ranges themselves.
 template <real T, executor Executor>
@@ -37,14 +47,14 @@ class backprojector {
  public:
   using memory_space = memory_space_of<Executor>;
 
-  /// `grid` is a `plane`, `terrain` or `points`. The last two are copied and inspected, which waits for the executor.
-  /// Throws `argument_error` for a grid that is not finite or whose arrays differ in size.
+  /// `grid` is a `plane`, `terrain`, `points` or `stripmap`. Arrays are copied and inspected, which waits for the
+  /// executor. Throws `argument_error` for a grid that is not finite or whose arrays differ in size.
   template <class Grid>
   backprojector(const Executor& where, const Grid& grid) : engine_(where, grid) {}
 
   /// On the GPU it only enqueues, and the profiles' geometry is consumed before it returns. Profiles of plain samples
   /// get the B-spline's prefilter for cubic interpolation, in scratch memory. A bin that is not finite reaches the
-  /// pixels that read it.
+  /// pixels that read it. The first call with receivers inspects a grid's arrays again, and waits.
   ///
   /// Throws `argument_error` if the shapes disagree, the image overlaps the profiles, a bin spacing is 0, or the
   /// profiles were compensated for another interpolator.
@@ -55,16 +65,23 @@ class backprojector {
     const int degree = detail::degree_of(options.interpolation);
     check(profiles, target, options);
 
+    const auto window =
+        engine_.grid().dwells == nullptr ? detail::window_series<T>{} : detail::window_series<T>(options.dwell_window);
+
     backprojection_report report;
     std::vector<detail::projection_pulse> pulses;
+    std::vector<vec3> receivers;
     pulses.reserve(profiles.geometry.size());
     for (const profile_geometry& profile : profiles.geometry) {
-      if (!detail::is_usable(profile)) {
+      const bool usable = detail::is_usable(profile) &&
+                          (profiles.receivers.empty() || detail::is_finite(profiles.receivers[pulses.size()]));
+      if (!profiles.receivers.empty()) receivers.push_back(usable ? profiles.receivers[pulses.size()] : vec3{});
+      if (!usable) {
         ++report.pulses_left_out;
       } else if (profile.bin_spacing == 0) {
         throw argument_error(detail::message("backprojection: the bin spacing of pulse ", pulses.size(), " is 0"));
       }
-      pulses.push_back(detail::projection_pulse::from(profile, profiles.sign));
+      pulses.push_back(usable ? detail::projection_pulse::from(profile, profiles.sign) : detail::pulse_left_out);
     }
 
     if (target.empty() || profiles.bins.empty()) {
@@ -72,12 +89,14 @@ class backprojector {
       return report;
     }
     const detail::projection_plan plan = engine_.project({.bins = profiles.bins,
-                                                          .pulses = pulses,
+                                                          .geometry = {pulses, receivers, options.first_pulse},
                                                           .degree = degree,
                                                           .periodic = profiles.periodic,
                                                           .prefilter = degree == 3 && !profiles.compensated_for,
                                                           .image = target,
-                                                          .accumulate = options.accumulate});
+                                                          .accumulate = options.accumulate,
+                                                          .dwell_window = window,
+                                                          .split_bytes = options.split_bytes});
     report.model = plan.model;
     report.direct_share = plan.expected.direct_share;
     return report;
@@ -89,6 +108,9 @@ class backprojector {
   [[nodiscard]] index_t bytes() const { return engine_.bytes(); }
 
  private:
+  template <real, executor>
+  friend class image_former;
+
   void check(const range_profiles<T, memory_space>& profiles, const image_view<complex<T>, memory_space>& image,
              const backprojection_options& options) const {
     using detail::require;
@@ -96,6 +118,9 @@ class backprojector {
     detail::require_shape("backprojection: the image", image, size());
     detail::require_shape("backprojection: the array of bins (bins x pulses)", profiles.bins,
                           {profiles.bins.width(), std::ssize(profiles.geometry)});
+    detail::require_one_each("receivers", profiles.receivers, profiles.geometry.size());
+    require(options.first_pulse >= 0 && options.first_pulse <= INT32_MAX, "backprojection: first_pulse is ",
+            options.first_pulse, ", but must be from 0 to ", INT32_MAX);
     require(profiles.bins.width() <= detail::most_bins, "backprojection: a profile has ", profiles.bins.width(),
             " bins, but at most ", detail::most_bins, " are possible");
     require(!detail::may_overlap(profiles.bins, image), "backprojection: the image overlaps the profiles");

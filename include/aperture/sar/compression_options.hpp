@@ -26,9 +26,18 @@ struct compression_options {
   aperture::interpolation interpolation = interpolation::cubic;
   /// Divides that interpolator's frequency response out. False gives plain samples of each profile.
   bool compensate = true;
+  /// The samples have no imaginary part, as from an FMCW radar with one mixer. Half of each profile is then a mirror
+  /// image, so only the half beyond the reference range is kept, and doubled.
+  bool real_samples = false;
+  /// How much too far every echo seems, in metres: half the length that the cables add to its path.
+  double range_offset = 0;
+  /// Of a dechirped sweep, in hertz per second, and negative if it falls. An echo that lags the reference by t then has
+  /// the residual video phase -sign pi chirp_rate t^2, which is removed.
+  double chirp_rate = 0;
 };
 
-/// The length of the profiles that these options give. Throws `argument_error` if they give none.
+/// The length of the transform that these options give, and so of the profiles of complex samples.
+/// Throws `argument_error` if they give none.
 inline index_t profile_length(const compression_options& options) {
   using detail::require;
   const index_t samples = options.samples_per_pulse;

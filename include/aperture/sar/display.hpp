@@ -46,45 +46,59 @@ struct find_level {
   APERTURE_INLINE void operator()(index_t x, index_t y) const { levels(x, y) = level_db(image(x, y)); }
 };
 
+struct grey_scale {
+  float black_db;
+  float greys_per_db;
+
+  grey_scale(double white_db, const display_options& options)
+      : black_db(static_cast<float>(white_db - options.dynamic_range_db)),
+        greys_per_db(static_cast<float>(255 / options.dynamic_range_db)) {}
+
+  APERTURE_INLINE std::uint8_t operator()(float level) const {
+    return saturate_cast<std::uint8_t>((larger(level, black_db) - black_db) * greys_per_db);
+  }
+};
+
 template <real T, class Space>
 struct find_grey {
   image_view<const complex<T>, Space> image;
   image_view<std::uint8_t, Space> picture;
-  float black_db;
-  float greys_per_db;
+  grey_scale grey;
 
-  APERTURE_INLINE void operator()(index_t x, index_t y) const {
-    const float grey = (larger(level_db(image(x, y)), black_db) - black_db) * greys_per_db;
-    picture(x, y) = saturate_cast<std::uint8_t>(grey);
-  }
+  APERTURE_INLINE void operator()(index_t x, index_t y) const { picture(x, y) = grey(level_db(image(x, y))); }
 };
 
 inline constexpr index_t level_effort = 20;
 
-/// Lowers white from the peak, a tenth of a decibel at a time, while few enough pixels are above it.
-template <executor Executor, real T, class Space>
-double choose_white(const Executor& where, image_view<const complex<T>, Space> image, const display_options& options) {
+/// Lowers white from the peak, a tenth of a decibel at a time, while few enough of the `pixels` are above it.
+/// `count_levels(bins)` gives their histogram.
+template <class CountLevels>
+double white_under(double peak, index_t pixels, const display_options& options, const CountLevels& count_levels) {
   constexpr double step_db = 0.1;
   constexpr int steps = 1000;
-  scratch_pool<Space> scratch(where, scratch_life::call);
-  const auto memory = scratch.template take<float>(image.size());
-  const index_t count = image.size().area();
-  const image_view<float, Space> levels{memory.get(), image.size()};
-  backend<Space>::for_each(where, image.size(), find_level<T, Space>{image, levels}, level_effort);
-  const double peak = statistics(where, levels)[0].maximum;
   if (peak == no_level) return 0;
 
   // The last bin starts half a step below the peak, so the peak itself is counted.
   const double top = peak + step_db / 2;
-  const auto counts = histogram(where, levels, {.bins = steps, .low = top - steps * step_db, .high = top});
+  const auto counts = count_levels(histogram_options{.bins = steps, .low = top - steps * step_db, .high = top});
   double white = peak;
-  double spare = options.saturated_share * static_cast<double>(count);
+  double spare = options.saturated_share * static_cast<double>(pixels);
   for (int step = 0; step < steps && spare >= 0; ++step) {
     const auto here = static_cast<double>(counts[static_cast<std::size_t>(steps - 1 - step)]);
     if (here > 0) white = peak - step * step_db;
     spare -= here;
   }
   return white;
+}
+
+template <executor Executor, real T, class Space>
+double choose_white(const Executor& where, image_view<const complex<T>, Space> image, const display_options& options) {
+  scratch_pool<Space> scratch(where, scratch_life::call);
+  const auto memory = scratch.template take<float>(image.size());
+  const image_view<float, Space> levels{memory.get(), image.size()};
+  backend<Space>::for_each(where, image.size(), find_level<T, Space>{image, levels}, level_effort);
+  return white_under(statistics(where, levels)[0].maximum, image.size().area(), options,
+                     [&](const histogram_options& bins) { return histogram(where, levels, bins); });
 }
 
 }  // namespace detail
@@ -116,8 +130,7 @@ display_range to_decibels(const Executor& where, const Image& image, Picture&& p
 
   if (!options.white_db && !source.empty()) white = detail::choose_white(where, source, options);
   const double black = white - options.dynamic_range_db;
-  const detail::find_grey<T, space> paint{source, target, static_cast<float>(black),
-                                          static_cast<float>(255 / options.dynamic_range_db)};
+  const detail::find_grey<T, space> paint{source, target, {white, options}};
   detail::backend<space>::for_each(where, source.size(), paint, detail::level_effort);
   return {black, white};
 }

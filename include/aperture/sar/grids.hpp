@@ -49,4 +49,21 @@ struct points {
 template <class Coordinates>
 points(Coordinates, Coordinates, Coordinates) -> points<Coordinates>;
 
+/// The pulses that light a pixel, by their numbers in the collection. At most 2^22 of them count.
+struct dwell {
+  int first = 0;
+  int count = 0;
+};
+
+/// One of the grids above, for a collection in which each pixel is lit by only some of the pulses. Its sum and its
+/// pulse window span those alone. `Dwells` is a view of `dwell` in host or device memory; a plan keeps its own copy.
+template <class Grid, class Dwells>
+struct stripmap {
+  Grid pixels;
+  Dwells dwells;
+};
+
+template <class Grid, class Dwells>
+stripmap(Grid, Dwells) -> stripmap<Grid, Dwells>;
+
 }  // namespace aperture::sar

@@ -8,7 +8,9 @@
 
 #include "aperture/core/detail/inbox.hpp"
 #include "aperture/sar/backprojection.hpp"
+#include "aperture/sar/detail/block_size.hpp"
 #include "aperture/sar/detail/compression_engine.hpp"
+#include "aperture/sar/detail/normalisation.hpp"
 
 namespace aperture::sar {
 
@@ -24,6 +26,8 @@ struct streaming_options {
   std::function<bool(const progress&)> on_progress{};
   /// The pulses that are worked on together, which sets the memory used. 0 chooses by the sizes.
   index_t block_pulses = 0;
+  /// As in `backprojection_options`.
+  index_t split_bytes = backprojection_options{}.split_bytes;
 };
 
 struct formation_report {
@@ -36,26 +40,43 @@ struct formation_report {
 
 namespace detail {
 
-/// A block is long enough to repay each tile's set-up, and short enough for progress to be seen and memory bounded.
 template <real T, class Space>
 index_t choose_block_pulses(const compression_options& options, const streaming_options& streaming, index_t pixels) {
   require(options.pulses >= 0, "pulses is ", options.pulses, ", but must not be negative");
   require(streaming.block_pulses >= 0, "block_pulses is ", streaming.block_pulses, ", but must not be negative");
-  constexpr bool on_gpu = std::same_as<Space, device_memory>;
-  constexpr index_t backprojections = index_t{1} << (on_gpu ? 32 : 28);
-  constexpr index_t profile_bytes = index_t{on_gpu ? 256 : 64} << 20;
-  const index_t by_work = std::clamp<index_t>(backprojections / larger<index_t>(pixels, 1), on_gpu ? 512 : 128, 4096);
-  const index_t by_memory = divide_up(profile_bytes, profile_length(options) * index_t{sizeof(complex<T>)});
-  const index_t most = streaming.block_pulses > 0 ? streaming.block_pulses : std::min(by_work, by_memory);
-  return options.pulses > 0 ? std::min(most, options.pulses) : most;
+  const index_t usual = usual_block_pulses(options, pixels, sizeof(complex<T>), std::same_as<Space, device_memory>);
+  if (streaming.block_pulses == 0) return usual;
+  return options.pulses > 0 ? std::min(streaming.block_pulses, options.pulses) : streaming.block_pulses;
 }
 
-template <real T, class Space>
-struct scale_pixel {
-  image_view<complex<T>, Space> image;
-  T factor;
+/// The geometry of the pulses that wait in a slot.
+struct waiting_pulses {
+  std::vector<pulse> pulses;
+  std::vector<vec3> receivers;
+  std::vector<sample_band> bands;
+  bool bistatic = false;
+  bool banded = false;
 
-  APERTURE_INLINE void operator()(index_t x, index_t y) const { image(x, y) = image(x, y) * factor; }
+  template <real T, class Space>
+  void append(const pulse_block<T, Space>& block) {
+    bistatic = bistatic || !block.receivers.empty();
+    banded = banded || !block.bands.empty();
+    for (std::size_t i = 0; i < block.pulses.size(); ++i) {
+      pulses.push_back(block.pulses[i]);
+      receivers.push_back(block.receivers.empty() ? block.pulses[i].position : block.receivers[i]);
+      bands.push_back(block.bands.empty() ? sample_band{0, block.samples.width()} : block.bands[i]);
+    }
+  }
+
+  [[nodiscard]] index_t count() const { return std::ssize(pulses); }
+
+  template <real T, class Space>
+  [[nodiscard]] pulse_block<T, Space> with(image_view<const complex<T>, Space> samples) const {
+    return {samples.rows(0, count()),
+            pulses,
+            {receivers.data(), bistatic ? receivers.size() : 0},
+            {bands.data(), banded ? bands.size() : 0}};
+  }
 };
 
 }  // namespace detail
@@ -66,26 +87,35 @@ struct scale_pixel {
 ///     image(p) = sum over n, k of  w[n] v[k] s[n][k] exp(-sign j 4 pi f[k] d / c) / (sum w  sum v)
 ///     d        = |position - p| - reference_range
 ///
-/// The result does not depend on how the pulses are shared among the calls to `add`.
+/// With receivers, the distance is half the sum of the two legs. With bands, each pulse has its own v. On a `stripmap`,
+/// each pixel has its own w, which spans its dwell. The result does not depend on how the pulses are shared among the
+/// calls to `add`.
 template <real T, executor Executor>
 class image_former {
  public:
   using memory_space = memory_space_of<Executor>;
 
-  /// `grid` is a `plane`, `terrain` or `points`. Throws `argument_error` for a bad grid or an option that is out of
-  /// range, and `memory_error` if the image and a block do not fit.
+  /// `grid` is a `plane`, `terrain`, `points` or `stripmap`; the last needs `options.pulses`. Throws `argument_error`
+  /// for a bad grid or an option that is out of range, and `memory_error` if the image and a block do not fit.
   template <class Grid>
   image_former(const Executor& where, const Grid& grid, const compression_options& options,
                streaming_options streaming = {})
       : where_(where),
-        pulse_window_(options.pulse_window, std::max<index_t>(options.pulses, 0)),
         projector_(where, grid),
+        pulse_window_(options.pulse_window, has_dwells() ? 0 : std::max<index_t>(options.pulses, 0)),
         block_{options.samples_per_pulse,
                detail::choose_block_pulses<T, memory_space>(options, streaming, projector_.size().area())},
         on_progress_(std::move(streaming.on_progress)),
+        split_bytes_(streaming.split_bytes),
         sums_(where, projector_.size()),
         compressor_(where, options, block_.height),
-        slots_{slot{{where, block_}}, slot{{where, block_}}} {}
+        slots_{slot{{where, block_}}, slot{{where, block_}}} {
+    if (!has_dwells()) return;
+    detail::require(options.pulses > 0 && options.pulses <= INT32_MAX, "pulses is ", options.pulses,
+                    ", but a stripmap needs the count of the whole collection");
+    dwell_window_ = detail::window_series<double>(options.pulse_window);
+    left_out_ = {where, {options.pulses, 1}};
+  }
 
   /// Takes the next pulses, whose samples are in host memory or the executor's. Host data is consumed before it
   /// returns, so it may wait for earlier blocks. Returns false once cancelled, and then takes no more.
@@ -95,18 +125,20 @@ class image_former {
   template <detail::reachable_from<Executor> Space>
   bool add(const pulse_block<T, Space>& block) {
     const index_t count = std::ssize(block.pulses);
-    const index_t taken = report_.pulses + std::ssize(waiting_);
+    const index_t taken = report_.pulses + waiting_.count();
     const index_t expected = compressor_.options().pulses;
     detail::require_valid(block, block_.width, taken);
+    if (!block.bands.empty()) [[maybe_unused]]
+      const detail::window_series<T> checked(compressor_.options().range_window);
     detail::require(expected == 0 || count <= expected - taken, "image former: ", taken + count,
                     " pulses are more than the ", expected, " that it was made for");
 
     for (index_t first = 0; first < count && !report_.cancelled;) {
-      const index_t rows = std::min(count - first, block_.height - std::ssize(waiting_));
-      slots_[0].samples.put(block.samples.rows(first, rows), std::ssize(waiting_));
-      waiting_.insert(waiting_.end(), block.pulses.begin() + first, block.pulses.begin() + first + rows);
+      const index_t rows = std::min(count - first, block_.height - waiting_.count());
+      slots_[0].samples.put(block.samples.rows(first, rows), waiting_.count());
+      waiting_.append(block.part(first, rows));
       first += rows;
-      if (std::ssize(waiting_) == block_.height) project_waiting();
+      if (waiting_.count() == block_.height) project_waiting();
     }
     return !report_.cancelled;
   }
@@ -116,13 +148,12 @@ class image_former {
   template <image_like Image>
   formation_report finish(Image&& image) {
     detail::require_shape("image former: the image", as_view(image), size());
-    if (!waiting_.empty()) project_waiting();
+    if (waiting_.count() > 0) project_waiting();
     retire(slots_[1]);
 
     const detail::pulse_tally tally = compressor_.tally();
     if (report_.pulses == 0) aperture::fill(where_, sums_, complex<T>{});
-    const T factor = tally.weight == 0 ? 0 : static_cast<T>(1 / tally.weight);
-    detail::backend<memory_space>::for_each(where_, size(), detail::scale_pixel<T, memory_space>{sums_.view(), factor});
+    normalise(tally);
     aperture::copy(where_, sums_, image);
     compressor_.clear_tally();
     where_.wait();
@@ -134,7 +165,7 @@ class image_former {
 
   /// The executor's memory that the former holds, with the most scratch that a block has needed so far.
   [[nodiscard]] index_t bytes() const {
-    return projector_.bytes() + sums_.bytes() + compressor_.bytes() + 2 * slots_[0].samples.bytes();
+    return projector_.bytes() + sums_.bytes() + compressor_.bytes() + 2 * slots_[0].samples.bytes() + left_out_.bytes();
   }
 
  private:
@@ -143,16 +174,41 @@ class image_former {
     index_t pulses_when_done = 0;  // 0 while no work is reading it
   };
 
+  [[nodiscard]] bool has_dwells() const { return projector_.engine_.grid().dwells != nullptr; }
+
+  void normalise(const detail::pulse_tally& tally) {
+    using backend = detail::backend<memory_space>;
+    if (!has_dwells()) {
+      const T factor = tally.weight == 0 ? 0 : static_cast<T>(1 / tally.weight);
+      return backend::for_each(where_, size(), detail::scale_pixel<T, memory_space>{sums_.view(), factor});
+    }
+    const auto marks = copy_to_host(where_, left_out_);
+    const auto runs =
+        detail::make_table(where_, detail::runs_kept({marks.data(), static_cast<std::size_t>(report_.pulses)}));
+    const detail::scale_by_dwell<T, memory_space> scale{sums_.view(), projector_.engine_.grid(), dwell_window_,
+                                                        runs.data(), static_cast<int>(runs.width())};
+    backend::for_each(where_, size(), scale, 100);
+    where_.wait();
+  }
+
   /// Enqueues the slot that was being filled, then waits for the other, which is filled next.
   void project_waiting() {
-    const index_t count = std::ssize(waiting_);
-    const pulse_block<T, memory_space> block{slots_[0].samples.open().rows(0, count), waiting_};
-    const auto profiles = compressor_.compress(block, pulse_window_, report_.pulses, false);
-    projector_.project(profiles, sums_, {compressor_.options().interpolation, report_.pulses > 0});
+    const index_t count = waiting_.count();
+    const compression_options& options = compressor_.options();
+    const auto marks = has_dwells() ? std::span(left_out_.data() + report_.pulses, static_cast<std::size_t>(count))
+                                    : std::span<std::uint8_t>{};
+    const auto profiles =
+        compressor_.compress(waiting_.with(slots_[0].samples.open()), pulse_window_, report_.pulses, false, marks);
+    projector_.project(profiles, sums_,
+                       {.interpolation = options.interpolation,
+                        .accumulate = report_.pulses > 0,
+                        .first_pulse = has_dwells() ? report_.pulses : 0,
+                        .dwell_window = options.pulse_window,
+                        .split_bytes = split_bytes_});
     slots_[0].samples.close();
     report_.pulses += count;
     slots_[0].pulses_when_done = report_.pulses;
-    waiting_.clear();
+    waiting_ = {};
 
     std::swap(slots_[0], slots_[1]);
     retire(slots_[0]);
@@ -167,15 +223,18 @@ class image_former {
   }
 
   Executor where_;
-  window_weights pulse_window_;
   backprojector<T, Executor> projector_;
+  window_weights pulse_window_;  // none for a stripmap
   extent block_;
   std::function<bool(const progress&)> on_progress_;
+  index_t split_bytes_;
   image<complex<T>, memory_space> sums_;
   detail::compression_engine<T, Executor> compressor_;
-  std::array<slot, 2> slots_;   // the one being filled, and the one being worked on
-  std::vector<pulse> waiting_;  // the pulses in the first
+  std::array<slot, 2> slots_;       // the one being filled, and the one being worked on
+  detail::waiting_pulses waiting_;  // the pulses in the first
   formation_report report_;
+  detail::window_series<double> dwell_window_;
+  image<std::uint8_t, memory_space> left_out_;  // a mark for each pulse of a stripmap
 };
 
 /// An `image_former` in precision `T`.

@@ -1,7 +1,4 @@
 // What a radar records: pulses, and the range profiles made from them. Distances are in metres, frequencies in hertz.
-//
-// These aggregates grow at their end. A separate receiver or a beam is one more span beside `geometry`, so the
-// per-pulse records and the code that fills them stay as they are.
 #pragma once
 
 #include <cmath>
@@ -16,6 +13,16 @@
 #include "aperture/core/view.hpp"
 
 namespace aperture::sar {
+
+namespace detail {
+
+/// An optional span stays empty.
+template <class T>
+std::span<const T> part_of(std::span<const T> all, index_t first, index_t count) {
+  return all.empty() ? all : all.subspan(static_cast<std::size_t>(first), static_cast<std::size_t>(count));
+}
+
+}  // namespace detail
 
 inline constexpr double speed_of_light = 299792458.0;
 
@@ -35,6 +42,12 @@ struct pulse {
   double reference_shift = 0;
 };
 
+/// The samples of a pulse that hold its signal. Those on either side are guard samples, which are never read.
+struct sample_band {
+  index_t first = 0;
+  index_t count = 0;
+};
+
 /// Some pulses and their samples. It owns nothing.
 template <real T, class Space>
 struct pulse_block {
@@ -42,16 +55,29 @@ struct pulse_block {
   image_view<const complex<T>, Space> samples;
   /// One for each row, in host memory.
   std::span<const pulse> pulses;
+  /// For a bistatic radar, where each pulse was received. Its `position` is then the transmitter's, and every range is
+  /// half the sum of the two legs.
+  std::span<const vec3> receivers{};
+  /// If given, the range window spans each pulse's band alone. A pulse whose band is empty is left out.
+  std::span<const sample_band> bands{};
+
+  /// Pulses [first, first + count).
+  [[nodiscard]] pulse_block part(index_t first, index_t count) const {
+    return {samples.rows(first, count), detail::part_of(pulses, first, count), detail::part_of(receivers, first, count),
+            detail::part_of(bands, first, count)};
+  }
 };
 
-template <class Sample, class Space, class Pulses>
-pulse_block(image_view<Sample, Space>, Pulses) -> pulse_block<typename Sample::value_type, Space>;
+template <class Sample, class Space, class... Rest>
+pulse_block(image_view<Sample, Space>, Rest...) -> pulse_block<typename Sample::value_type, Space>;
 
 /// Pulses and their samples, owned, in host memory: what a reader returns.
 template <real T>
 struct phase_history {
   host_image<complex<T>> samples;
   std::vector<pulse> pulses;
+  /// Whether the source had no imaginary parts, for `compression_options::real_samples`.
+  bool real_samples = false;
 
   [[nodiscard]] pulse_block<T, host_memory> block() const { return {samples.view(), pulses}; }
 };
@@ -80,6 +106,8 @@ struct range_profiles {
   bool periodic = false;
   /// The interpolator whose frequency response was divided out. Empty for plain samples.
   std::optional<aperture::interpolation> compensated_for = std::nullopt;
+  /// As in `pulse_block`.
+  std::span<const vec3> receivers{};
 };
 
 template <class Bin, class Space, class... Rest>
@@ -103,6 +131,13 @@ inline int degree_of(interpolation kind) {
   return kind == interpolation::cubic ? 3 : 1;
 }
 
+/// Throws unless an optional span is empty, or has one value for each pulse.
+template <class T>
+void require_one_each(const char* name, std::span<const T> values, std::size_t pulses) {
+  require(values.empty() || values.size() == pulses, "there are ", values.size(), " ", name, " for ", pulses,
+          " pulses");
+}
+
 /// A pulse with a number that is not finite is left out of the image.
 inline bool is_usable(const pulse& one) {
   return is_finite(one.position) && is_finite(one.reference_range) && is_finite(one.first_frequency) &&
@@ -119,15 +154,16 @@ inline double carrier_of(const pulse& one, index_t samples) {
 }
 
 /// The bin at the reference range. No target is nearer than the antenna, so a reference of 0 starts the profile.
-inline index_t reference_bin(const pulse& one, index_t bins) {
-  return one.reference_range + one.reference_shift == 0 ? 0 : bins / 2;
+/// So does any for real samples, which cannot tell nearer from farther.
+inline index_t reference_bin(const pulse& one, index_t bins, bool real_samples) {
+  return real_samples || one.reference_range + one.reference_shift == 0 ? 0 : bins / 2;
 }
 
 /// The profile that range compression makes of a pulse.
-inline profile_geometry profile_of(const pulse& one, index_t samples, index_t bins) {
+inline profile_geometry profile_of(const pulse& one, index_t samples, index_t bins, bool real_samples = false) {
   const double spacing = speed_of_light / (2 * static_cast<double>(bins) * std::abs(one.frequency_step));
   return {one.position, one.reference_range + one.reference_shift,
-          -static_cast<double>(reference_bin(one, bins)) * spacing, spacing, carrier_of(one, samples)};
+          -static_cast<double>(reference_bin(one, bins, real_samples)) * spacing, spacing, carrier_of(one, samples)};
 }
 
 }  // namespace detail

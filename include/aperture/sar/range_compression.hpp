@@ -12,7 +12,7 @@ namespace aperture::sar {
 ///     d          = (bin - floor(N / 2)) c / (2 N |frequency_step|)
 ///
 /// w and v are the pulse and range windows, so backprojection gives a point target its own amplitude. Where the
-/// reference range is 0, bin 0 is at d = 0 instead.
+/// reference range is 0 or the samples are real, bin 0 is at d = 0 instead.
 template <real T, executor Executor>
 class range_compressor {
  public:

@@ -15,6 +15,7 @@ enum class range_model : unsigned char {
   raised,      ///< A terrain, far away. As `series`, but only the heights need registers, so a thread has more pixels.
   series,      ///< Any pixels, far away. Second order about a point among each thread's pixels.
   exact,       ///< Any pixels, nearer or coarser. The same without truncation, on small tiles.
+  general,     ///< As `exact`, with two legs or a dwell for each pixel. Only those collections take it.
   direct,      ///< Anything. The range of each pixel in `double`, with no tiles.
 };
 
@@ -25,6 +26,7 @@ constexpr std::string_view name_of(range_model model) {
     case range_model::raised: return "raised";
     case range_model::series: return "series";
     case range_model::exact: return "exact";
+    case range_model::general: return "general";
     case range_model::direct: break;
   }
   return "direct";

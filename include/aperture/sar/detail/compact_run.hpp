@@ -25,6 +25,21 @@ class compact_run {
 
   template <class Profile>
   APERTURE_INLINE void add(const tile_pulse<T>& pulse, const Profile& profile) {
+    locate(pulse, [&](int member, const V& bin, const V& phase) APERTURE_INLINE_LAMBDA {
+      const auto sample = profile(bin);
+      const complex<V> turn = phasor(phase);
+      sums[member] = multiply_add(sample.value(), turn, sums[member]);
+    });
+  }
+
+  APERTURE_INLINE void finish() {}
+
+  complex<V> sums[Pixels];
+
+ protected:
+  /// Calls `visit(member, bin, phase)` for each pixel.
+  template <class Visit>
+  APERTURE_INLINE void locate(const tile_pulse<T>& pulse, const Visit& visit) const {
     const auto seen = anchor_.seen_by(pulse);
     const auto slope_along = [&](int axis) APERTURE_INLINE_LAMBDA {
       return V(pulse.per_step[axis].range) + anchor_.extra_slope(pulse, seen, axis);
@@ -43,15 +58,10 @@ class compact_run {
       } else {
         beyond_anchor = multiply_add(across_squared, seen.inverse_range * V(0.5), along);
       }
-      const auto sample = profile(multiply_add(V(pulse.bins_per_metre), beyond_anchor, seen.bin));
-      const complex<V> turn = phasor(multiply_add(V(pulse.wavenumber), beyond_anchor, seen.phase));
-      sums[member] = multiply_add(sample.value(), turn, sums[member]);
+      visit(member, multiply_add(V(pulse.bins_per_metre), beyond_anchor, seen.bin),
+            multiply_add(V(pulse.wavenumber), beyond_anchor, seen.phase));
     }
   }
-
-  APERTURE_INLINE void finish() {}
-
-  complex<V> sums[Pixels];
 
  private:
   struct displacement {

@@ -16,6 +16,12 @@ template <real T, class Space>
 void require_valid(const pulse_block<T, Space>& block, index_t samples_per_pulse, index_t first_pulse) {
   require_shape("the array of samples (samples x pulses)", block.samples,
                 {samples_per_pulse, std::ssize(block.pulses)});
+  require_one_each("receivers", block.receivers, block.pulses.size());
+  require_one_each("bands", block.bands, block.pulses.size());
+  for (index_t number = first_pulse; const sample_band& band : block.bands) {
+    require(band.first >= 0 && band.count >= 0 && band.count <= samples_per_pulse - band.first, "the band of pulse ",
+            number++, " is ", band.count, " samples from ", band.first, ", but a pulse has ", samples_per_pulse);
+  }
   for (index_t number = first_pulse; const pulse& one : block.pulses) {
     require(one.frequency_step != 0 || !is_usable(one), "the frequency step of pulse ", number++, " is 0");
   }
@@ -39,37 +45,42 @@ class compression_engine {
     clear_tally();
   }
 
-  /// Pulse i has the weight `window(first_pulse + i)`. With `normalise`, weights are divided by the tally's.
+  /// Pulse i has the weight `window(first_pulse + i)`. With `normalise`, weights are divided by the tally's. `left_out`
+  /// is empty, or gets a mark for each pulse, in the executor's memory.
   range_profiles<T, space> compress(const pulse_block<T, space>& block, const window_weights& window,
-                                    index_t first_pulse, bool normalise) {
+                                    index_t first_pulse, bool normalise, std::span<std::uint8_t> left_out = {}) {
     const index_t count = std::ssize(block.pulses);
-    const index_t samples = options_.samples_per_pulse;
-    std::vector<loading_pulse> loads;
-    loads.reserve(block.pulses.size());
-    geometry_.clear();
-    for (const pulse& one : block.pulses) {
-      const double weight = window(first_pulse + std::ssize(loads));
-      loads.push_back(loading_pulse::from(one, weight, options_.sign, samples, batch_.width));
-      geometry_.push_back(profile_of(one, samples, batch_.width));
-    }
-
-    const auto pulses = scratch_.upload(where_, std::span<const loading_pulse>(loads));
+    const bool banded = !block.bands.empty();
+    const auto band_window = banded ? window_series<T>(options_.range_window) : window_series<T>{};
+    const std::vector<loading_pulse> loads = describe(block, window, first_pulse, band_window);
+    const auto pulses = scratch_.upload(where_, std::span(loads));
     backend<space>::for_each(where_, block.samples.size(), screen_sample<T, space>{block.samples, pulses.get()});
     add_to_tally(pulses.get(), count);
+    if (!left_out.empty()) backend<space>::for_each(where_, {count, 1}, record_left_out{pulses.get(), left_out.data()});
 
+    const index_t kept = options_.real_samples ? batch_.width / 2 + 1 : batch_.width;
     for (index_t first = 0; first < count; first += batch_.height) {
       const auto spectra = profiles_.view().rows(first, batch_.height);
-      const load_spectrum<T, space> load{block.samples.rows(first, std::min(batch_.height, count - first)),
-                                         pulses.get() + first, sample_weights_.data(),
-                                         normalise ? tally_.data() : nullptr, spectra};
+      const index_t rows = std::min(batch_.height, count - first);
+      const load_spectrum<T, space> load{block.samples.rows(first, rows),
+                                         pulses.get() + first,
+                                         sample_weights_.view().row(banded ? 1 : 0),
+                                         banded,
+                                         band_window,
+                                         normalise ? tally_.data() : nullptr,
+                                         spectra};
       backend<space>::for_each(where_, batch_, load, 4);
       fft_.inverse(spectra);
+      if (options_.chirp_rate == 0) continue;
+      const double turns = static_cast<int>(options_.sign) * options_.chirp_rate / 2;
+      backend<space>::for_each(where_, {kept, rows}, deskew_bin<T, space>{pulses.get() + first, turns, spectra}, 4);
     }
-    return {.bins = profiles_.view().rows(0, count),
+    return {.bins = profiles_.crop({0, 0, kept, count}),
             .geometry = geometry_,
             .sign = options_.sign,
-            .periodic = true,
-            .compensated_for = options_.compensate ? std::optional(options_.interpolation) : std::nullopt};
+            .periodic = !options_.real_samples,
+            .compensated_for = options_.compensate ? std::optional(options_.interpolation) : std::nullopt,
+            .receivers = receivers_};
   }
 
   /// Waits for the executor.
@@ -87,13 +98,34 @@ class compression_engine {
   static extent batch_for(const compression_options& options, index_t capacity) {
     constexpr index_t batch_bytes = index_t{16} << 20;
     require_valid(options.sign);
+    require(is_finite(options.range_offset), "range_offset is ", options.range_offset);
+    require(is_finite(options.chirp_rate), "chirp_rate is ", options.chirp_rate);
     const index_t bins = profile_length(options);
     require(capacity >= 1, "pulses is ", capacity, ", but must be at least 1");
     const index_t batches = divide_up(image_bytes({bins, capacity}, 1, sizeof(complex<T>)), batch_bytes);
     return {bins, divide_up(capacity, batches)};
   }
 
-  /// The range window, divided by its sum and by the interpolator's response.
+  /// Works out how each pulse is loaded, and keeps its profile's geometry.
+  std::vector<loading_pulse> describe(const pulse_block<T, space>& block, const window_weights& window,
+                                      index_t first_pulse, const window_series<T>& band_window) {
+    std::vector<loading_pulse> loads;
+    loads.reserve(block.pulses.size());
+    geometry_.clear();
+    receivers_.assign(block.receivers.begin(), block.receivers.end());
+    for (const pulse& one : block.pulses) {
+      const std::size_t i = loads.size();
+      sample_band band = block.bands.empty() ? sample_band{0, options_.samples_per_pulse} : block.bands[i];
+      if (!receivers_.empty() && !is_finite(receivers_[i])) band = {};
+      loads.push_back(loading_pulse::from(one, band, window(first_pulse + std::ssize(loads)), options_, batch_.width));
+      if (band.count > 0) loads.back().band_scale = 1 / band_window.sum(0, band.count, band.count);
+      geometry_.push_back(profile_of(one, options_.samples_per_pulse, batch_.width, options_.real_samples));
+      geometry_.back().reference_range -= options_.range_offset;
+    }
+    return loads;
+  }
+
+  /// One over the interpolator's response. The first row has the range window too, divided by its sum.
   static host_image<T> sample_weights_for(const compression_options& options) {
     const index_t count = options.samples_per_pulse;
     const auto bins = static_cast<double>(profile_length(options));
@@ -102,11 +134,13 @@ class compression_engine {
     double sum = 0;
     for (index_t k = 0; k < count; ++k) sum += window(k);
 
-    host_image<T> weights({count, 1});
+    host_image<T> weights({count, 2});
     for (index_t k = 0; k < count; ++k) {
       const index_t from_center = k - count / 2;
       const double response = options.compensate ? spline_response(degree, static_cast<double>(from_center) / bins) : 1;
-      weights(k, 0) = static_cast<T>(window(k) / (sum * response));
+      const double gain = (options.real_samples ? 2 : 1) / response;
+      weights(k, 0) = static_cast<T>(gain * window(k) / sum);
+      weights(k, 1) = static_cast<T>(gain);
     }
     return weights;
   }
@@ -127,6 +161,7 @@ class compression_engine {
   fft_plan<T, Executor> fft_;
   scratch_pool<space> scratch_;
   std::vector<profile_geometry> geometry_;
+  std::vector<vec3> receivers_;
 };
 
 }  // namespace aperture::sar::detail

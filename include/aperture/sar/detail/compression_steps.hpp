@@ -1,8 +1,9 @@
-// The steps of range compression that come before the FFT: screen, tally and load.
+// The steps of range compression around the FFT: screen, tally and load before it, and deskew after.
 #pragma once
 
 #include "aperture/core/detail/math.hpp"
-#include "aperture/sar/pulses.hpp"
+#include "aperture/fourier/detail/window_series.hpp"
+#include "aperture/sar/compression_options.hpp"
 
 namespace aperture::sar::detail {
 
@@ -20,15 +21,35 @@ struct loading_pulse {
   double turns_per_step;
   int direction;  // -1 reverses the samples, so that the bins always run away from the antenna
   int left_out;
+  int band_first;
+  int band_count;
+  double band_scale;   // one over the sum of the band's own window
+  double first_delay;  // of the bins, in seconds behind the reference that the radar used
+  double delay_step;
 
-  static loading_pulse from(const pulse& one, double weight, phase_sign sign, index_t samples, index_t bins) {
-    if (!is_usable(one)) return {0, 0, 0, 1, 1};
-    const int exponent = -static_cast<int>(sign);
+  static loading_pulse from(const pulse& one, sample_band band, double weight, const compression_options& options,
+                            index_t bins) {
+    if (!is_usable(one) || band.count == 0) return {0, 0, 0, 1, 1, 0, 0, 0, 0, 0};
+    const int exponent = -static_cast<int>(options.sign);
     const int direction = one.frequency_step > 0 ? exponent : -exponent;
     const double turns_per_hertz = exponent * 2 * one.reference_shift / speed_of_light;
-    const double shift = static_cast<double>(reference_bin(one, bins)) / static_cast<double>(bins);
-    return {weight, std::remainder(turns_per_hertz * carrier_of(one, samples), 1.),
-            std::remainder(turns_per_hertz * direction * one.frequency_step - shift, 1.), direction, 0};
+    const profile_geometry profile = profile_of(one, options.samples_per_pulse, bins, options.real_samples);
+    const double shift =
+        static_cast<double>(reference_bin(one, bins, options.real_samples)) / static_cast<double>(bins);
+    return {weight,
+            std::remainder(turns_per_hertz * profile.carrier, 1.),
+            std::remainder(turns_per_hertz * direction * one.frequency_step - shift, 1.),
+            direction,
+            0,
+            static_cast<int>(band.first),
+            static_cast<int>(band.count),
+            1,
+            2 * (profile.start_range + one.reference_shift) / speed_of_light,
+            2 * profile.bin_spacing / speed_of_light};
+  }
+
+  [[nodiscard]] APERTURE_INLINE bool in_band(index_t sample) const {
+    return sample >= band_first && sample - band_first < band_count;
   }
 };
 
@@ -39,7 +60,16 @@ struct screen_sample {
   loading_pulse* pulses;
 
   APERTURE_INLINE void operator()(index_t sample, index_t pulse) const {
-    if (!is_finite(samples(sample, pulse))) pulses[pulse].left_out = 1;
+    if (!is_finite(samples(sample, pulse)) && pulses[pulse].in_band(sample)) pulses[pulse].left_out = 1;
+  }
+};
+
+struct record_left_out {
+  const loading_pulse* pulses;
+  std::uint8_t* marks;
+
+  APERTURE_INLINE void operator()(index_t pulse, index_t /*y*/) const {
+    marks[pulse] = pulses[pulse].left_out != 0 ? 1 : 0;
   }
 };
 
@@ -78,6 +108,8 @@ struct load_spectrum {
   image_view<const complex<T>, Space> samples;  // may have fewer rows than the spectra
   const loading_pulse* pulses;
   const T* sample_weights;
+  bool banded;  // Then those lack the window, which spans each pulse's own band.
+  window_series<T> window;
   const pulse_tally* divide_by;  // or null
   image_view<complex<T>, Space> spectra;
 
@@ -94,9 +126,24 @@ struct load_spectrum {
     if (frequency <= highest - count || one.left_out != 0) return {};
 
     const index_t sample = count / 2 + one.direction * frequency;
-    const auto weight = static_cast<T>(divide_by == nullptr ? one.weight : one.weight / divide_by->weight);
+    if (!one.in_band(sample)) return {};
+    auto weight = static_cast<T>(divide_by == nullptr ? one.weight : one.weight / divide_by->weight);
+    if (banded) weight *= window.weight(sample - one.band_first, one.band_count) * static_cast<T>(one.band_scale);
     const T phase = wrapped_radians<T>(one.turns + static_cast<double>(frequency) * one.turns_per_step);
     return samples(sample, pulse) * (weight * sample_weights[sample]) * precise_phasor(phase);
+  }
+};
+
+/// Removes the residual video phase from one bin.
+template <real T, class Space>
+struct deskew_bin {
+  const loading_pulse* pulses;
+  double turns_per_square_second;
+  image_view<complex<T>, Space> bins;
+
+  APERTURE_INLINE void operator()(index_t bin, index_t pulse) const {
+    const double delay = pulses[pulse].first_delay + static_cast<double>(bin) * pulses[pulse].delay_step;
+    bins(bin, pulse) = bins(bin, pulse) * precise_phasor(wrapped_radians<T>(turns_per_square_second * delay * delay));
   }
 };
 

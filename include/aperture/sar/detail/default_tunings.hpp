@@ -19,6 +19,7 @@ constexpr tile_shape default_shape(range_model model, int degree) {
       {raised,                     16, 8,   24,  3,        6},    // 64 x 48
       {series,                     32, 8,   12,  2,        6},    // 64 x 48
       {exact,                      16, 8,    8,  4,        4},    // 32 x 32
+      {general,                    16, 8,    8,  3,        4},    // 32 x 32
       {direct,                     32, 8,    1,  4}};
   constexpr tile_shape gpu_cubic{
        recurrence,                 64, 4,   32,  2,        6};    // 64 x 128, as it has more to stage
@@ -28,6 +29,7 @@ constexpr tile_shape default_shape(range_model model, int degree) {
       {raised,                     16, 8,    8,  3,        4},    // 32 x 32
       {series,                     16, 8,    8,  3,        4},    // 32 x 32
       {exact,                      16, 8,    8,  3,        4},    // 32 x 32
+      {general,                    16, 8,    4,  3,        4},    // 32 x 16
       {direct,                     32, 8,    1,  4}};
   constexpr tile_shape cpu_any[]{
       {recurrence,                 64, 4,   single ? 32 : 16,  1},
@@ -35,6 +37,7 @@ constexpr tile_shape default_shape(range_model model, int degree) {
       {raised,                     16, 16,  16,  1},
       {series,                     16, 16,  16,  1},
       {exact,                      16, 8,    8,  1},
+      {general,                    16, 16,   4,  1},
       {direct,                     32, 8,    1,  1}};
   // clang-format on
   const auto row = static_cast<int>(model);
@@ -61,16 +64,16 @@ constexpr tile_shape tuned_shape(range_model model, int degree) {
 
 /// Rough times for one backprojection, in any unit. The planner compares them to choose a model.
 struct model_costs {
-  double per_pixel[6];  // by range_model
+  double per_pixel[7];  // by range_model
   double per_staged_bin;
   double per_reframe;  // for each pixel; see recurrence_run.hpp
 };
 
 template <real T, class Space>
 constexpr model_costs default_costs() {
-  if (std::same_as<Space, host_memory>) return {{1, 2, 2.3, 2.5, 3.5, 14}, 5, 0.4};
-  if (std::same_as<T, float>) return {{1, 1.3, 1.35, 1.6, 2.2, 9}, 2, 0.5};
-  return {{1, 1.6, 1.8, 1.9, 2.8, 5}, 2, 0.3};
+  if (std::same_as<Space, host_memory>) return {{1, 2, 2.3, 2.5, 3.5, 6, 14}, 5, 0.4};
+  if (std::same_as<T, float>) return {{1, 1.3, 1.35, 1.6, 2.2, 3.5, 9}, 2, 0.5};
+  return {{1, 1.6, 1.8, 1.9, 2.8, 4, 5}, 2, 0.3};
 }
 
 }  // namespace aperture::sar::detail

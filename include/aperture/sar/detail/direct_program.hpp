@@ -8,11 +8,11 @@
 
 namespace aperture::sar::detail {
 
-/// Adds interpolate(profile, d) exp(j 4 pi carrier d / c) to `sum`, with d = |antenna - pixel| - reference range.
+/// Adds interpolate(profile, d) exp(j 4 pi carrier d / c) to `sum`, with d = `range` - reference range.
 template <int Degree, class Job, real T>
-APERTURE_INLINE void add_contribution(const Job& job, int pulse, const vec3& pixel, complex<T>& sum) {
+APERTURE_INLINE void add_contribution(const Job& job, int pulse, double range, complex<T>& sum) {
   const projection_pulse& geometry = job.pulses[pulse];
-  const double beyond_reference = length(pixel - geometry.position) - geometry.reference_range;
+  const double beyond_reference = range - geometry.reference_range;
   const double bin = geometry.bin_at(beyond_reference);
   const int count = job.bin_count;
   if (!(bin >= 0 && (job.periodic ? bin < count : bin <= count - 1))) return;
@@ -28,6 +28,19 @@ APERTURE_INLINE void add_contribution(const Job& job, int pulse, const vec3& pix
   const complex<T> value =
       (inner ? piece::through(inner_tap) : piece::through(edge_tap)).at(static_cast<T>(bin - interval - 0.5));
   sum = multiply_add(value, phasor(wrapped_radians<T>(beyond_reference * geometry.turns_per_metre)), sum);
+}
+
+/// The same with a second leg, or a weight from the pixel's dwell.
+template <int Degree, class Job, real T>
+APERTURE_INLINE void add_in_general(const Job& job, int pulse, const vec3& pixel, dwell lit, complex<T>& sum) {
+  const general_terms<T>& terms = job.general;
+  const index_t in_dwell = terms.first_pulse + pulse - lit.first;
+  if (job.grid.dwells != nullptr && (in_dwell < 0 || in_dwell >= lit.count)) return;
+  double range = length(pixel - job.pulses[pulse].position);
+  if (terms.receivers != nullptr) range = (range + length(pixel - terms.receivers[pulse])) / 2;
+  complex<T> term{};
+  add_contribution<Degree>(job, pulse, range, term);
+  sum = multiply_add(term, job.grid.dwells == nullptr ? T{1} : terms.window.weight(in_dwell, lit.count), sum);
 }
 
 /// Each tile is covered by as many blocks as it needs. With leftover marks it adds only the marked pulses.
@@ -63,12 +76,25 @@ struct direct_program {
       pixel.sum = {initial_sum<T>(pixel.position), initial_sum<T>(pixel.position)};
     });
 
-    const pulse_range pulses = job.pulses_of(id.y);
-    for (int pulse = pulses.first; pulse < pulses.end; ++pulse) {
-      const auto bit = static_cast<unsigned>(pulse - pulses.first);
-      if (marks != nullptr && (marks[1 + bit / 32] >> bit % 32 & 1U) == 0) continue;
-      block.each_thread([&](pixel_state& pixel, int /*thread*/) APERTURE_INLINE_LAMBDA {
-        if (pixel.has_position) add_contribution<Degree>(job, pulse, pixel.position, pixel.sum);
+    const auto add_pulses = [&](const auto& add) APERTURE_INLINE_LAMBDA {
+      const pulse_range pulses = job.pulses_of(id.y);
+      for (int pulse = pulses.first; pulse < pulses.end; ++pulse) {
+        const auto bit = static_cast<unsigned>(pulse - pulses.first);
+        if (marks != nullptr && (marks[1 + bit / 32] >> bit % 32 & 1U) == 0) continue;
+        block.each_thread([&](pixel_state& pixel, int /*thread*/) APERTURE_INLINE_LAMBDA {
+          if (pixel.has_position) add(pulse, pixel);
+        });
+      }
+    };
+    if (job.general.receivers == nullptr && job.grid.dwells == nullptr) {
+      add_pulses([&](int pulse, pixel_state& pixel) APERTURE_INLINE_LAMBDA {
+        add_contribution<Degree>(job, pulse, length(pixel.position - job.pulses[pulse].position), pixel.sum);
+      });
+    } else {
+      add_pulses([&](int pulse, pixel_state& pixel) APERTURE_INLINE_LAMBDA {
+        const dwell lit =
+            job.grid.dwells == nullptr ? dwell{} : job.grid.clamped_dwell(pixel.index.column, pixel.index.row);
+        add_in_general<Degree>(job, pulse, pixel.position, lit, pixel.sum);
       });
     }
 

@@ -46,7 +46,7 @@ APERTURE_INLINE double model_error(range_model model, const tile_bounds& tile, c
     truncation = to_phase * fourth + to_value * (recurrence_has_cubic_bins<T> ? fourth : third) + drift_limit<T>;
   } else if (model == range_model::polynomial) {
     truncation = to_phase * fifth + to_value * fourth;
-  } else if (model != range_model::exact) {
+  } else if (model < range_model::exact) {
     truncation = (to_phase + to_value) * third;
   }
 

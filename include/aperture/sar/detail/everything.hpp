@@ -2,6 +2,7 @@
 #pragma once
 
 #include "aperture/sar/backprojection.hpp"
+#include "aperture/sar/beam.hpp"
 #include "aperture/sar/coverage.hpp"
 #include "aperture/sar/display.hpp"
 #include "aperture/sar/frequencies.hpp"

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "aperture/core/detail/math.hpp"
+#include "aperture/fourier/detail/window_series.hpp"
 #include "aperture/sar/detail/pixel_grid.hpp"
 #include "aperture/sar/detail/tile_shape.hpp"
 
@@ -19,8 +20,6 @@ struct projection_pulse {
   double turns_per_metre;
 
   static projection_pulse from(const profile_geometry& profile, phase_sign sign) {
-    // A pulse that is left out gets a profile that lies beyond every pixel.
-    if (!is_usable(profile)) return {{}, 0, 1e200, 1, 0};
     return {profile.position, profile.reference_range, profile.start_range, 1 / profile.bin_spacing,
             -static_cast<int>(sign) * 2 * profile.carrier / speed_of_light};
   }
@@ -29,6 +28,9 @@ struct projection_pulse {
     return (beyond_reference - start_range) * bins_per_metre;
   }
 };
+
+/// Its profile lies beyond every pixel.
+inline constexpr projection_pulse pulse_left_out{{}, 0, 1e200, 1, 0};
 
 /// Pulses held by value, which as part of a kernel's argument puts them in constant memory.
 template <int Capacity>
@@ -69,6 +71,14 @@ struct leftover_marks {
   }
 };
 
+/// What only bistatic and stripmap collections need.
+template <real T>
+struct general_terms {
+  const vec3* receivers = nullptr;  // one for each pulse, or null
+  index_t first_pulse = 0;          // the number of the launch's first, as dwells count
+  window_series<T> window{};
+};
+
 /// `Bins` is `global_bins` or a `texture_ref`; `Pulses` is a pointer or a `pulse_table`.
 template <real T, class Space, class Bins, class Pulses>
 struct projection_job {
@@ -84,6 +94,7 @@ struct projection_job {
   int pulses_per_split;
   leftover_marks leftovers;
   Pulses pulses;
+  general_terms<T> general;
 
   [[nodiscard]] APERTURE_INLINE pulse_range pulses_of(int split) const {
     return {split * pulses_per_split, smaller(pulse_count, (split + 1) * pulses_per_split)};

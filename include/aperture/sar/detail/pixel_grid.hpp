@@ -5,6 +5,7 @@
 #include <array>
 
 #include "aperture/core/copy.hpp"
+#include "aperture/core/detail/math.hpp"
 #include "aperture/sar/grids.hpp"
 #include "aperture/sar/pulses.hpp"
 
@@ -17,9 +18,11 @@ struct pixel_grid {
   bool double_arrays = false;
   plane base;
   vec3 up;
-  const void* arrays[3] = {};  // heights, or x, y and z; with no gap between rows
+  const void* arrays[3] = {};     // heights, or x, y and z; with no gap between rows
+  const dwell* dwells = nullptr;  // likewise, or null if every pulse lights every pixel
 
   [[nodiscard]] APERTURE_INLINE extent size() const { return base.size; }
+  [[nodiscard]] bool has_arrays() const { return kind != grid_kind::plane || dwells != nullptr; }
 
   [[nodiscard]] APERTURE_INLINE vec3 position(index_t column, index_t row) const {
     const index_t pixel = row * base.size.width + column;
@@ -35,10 +38,20 @@ struct pixel_grid {
 
   /// The same for a terrain's height alone.
   [[nodiscard]] APERTURE_INLINE double clamped_height(index_t column, index_t row) const {
-    return read(0, smaller(row, base.size.height - 1) * base.size.width + smaller(column, base.size.width - 1));
+    return read(0, clamped_index(column, row));
+  }
+
+  /// And for a stripmap's dwell, whose pulses `float` must count exactly, in halves.
+  [[nodiscard]] APERTURE_INLINE dwell clamped_dwell(index_t column, index_t row) const {
+    const dwell given = dwells[clamped_index(column, row)];
+    return {given.first, smaller(larger(given.count, 0), 1 << 22)};
   }
 
  private:
+  [[nodiscard]] APERTURE_INLINE index_t clamped_index(index_t column, index_t row) const {
+    return smaller(row, base.size.height - 1) * base.size.width + smaller(column, base.size.width - 1);
+  }
+
   [[nodiscard]] APERTURE_INLINE double read(int array, index_t pixel) const {
     return double_arrays ? static_cast<const double*>(arrays[array])[pixel]
                          : static_cast<const float*>(arrays[array])[pixel];
@@ -76,8 +89,17 @@ class owned_grid {
     keep(where, 2, "grid: the array z", as_view(anywhere.z));
   }
 
+  template <executor Executor, class Grid, class Dwells>
+  owned_grid(const Executor& where, const stripmap<Grid, Dwells>& strip) : owned_grid(where, strip.pixels) {
+    require_shape("grid: the array of dwells", as_view(strip.dwells), grid_.size());
+    dwells_ = make_copy(where, strip.dwells);
+    grid_.dwells = dwells_.data();
+  }
+
   [[nodiscard]] const pixel_grid& get() const { return grid_; }
-  [[nodiscard]] index_t bytes() const { return storage_[0].bytes() + storage_[1].bytes() + storage_[2].bytes(); }
+  [[nodiscard]] index_t bytes() const {
+    return storage_[0].bytes() + storage_[1].bytes() + storage_[2].bytes() + dwells_.bytes();
+  }
 
  private:
   template <executor Executor, class View>
@@ -94,6 +116,7 @@ class owned_grid {
 
   pixel_grid grid_;
   std::array<image<std::byte, Space>, 3> storage_;
+  image<dwell, Space> dwells_;
 };
 
 }  // namespace aperture::sar::detail

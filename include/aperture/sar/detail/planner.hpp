@@ -31,21 +31,20 @@ struct surveyed_tiles {
   image<tile_bounds, Space> measured;  // empty on a plane
   std::vector<tile_bounds> sample;
 
-  /// Waits for the executor, unless the grid is a plane.
+  /// Waits for the executor, unless the grid is a bare plane.
   template <executor Executor>
   surveyed_tiles(const Executor& where, const pixel_grid& grid, const tile_shape& cut)
       : shape(cut), resources(backend<Space>::resources(where, cut.resident_blocks)) {
     const tiling tiles{grid.size(), shape.tile()};
     host_image<tile_bounds> on_host;
-    if (grid.kind != grid_kind::plane) {
+    if (grid.has_arrays()) {
       measured = {where, {1, tiles.count()}};
       backend<Space>::for_each(where, measured.size(), measure_tile{grid, shape, measured.data()},
                                16 * tiles.tile.area());
       on_host = copy_to_host(where, measured);
     }
     for (const index_t tile : spread_sample(tiles.count(), 32)) {
-      sample.push_back(grid.kind == grid_kind::plane ? plane_bounds(grid.base, shape, tiles.corner(tile))
-                                                     : on_host(0, tile));
+      sample.push_back(grid.has_arrays() ? on_host(0, tile) : plane_bounds(grid.base, shape, tiles.corner(tile)));
     }
   }
 };
@@ -76,13 +75,31 @@ inline staging fit_windows(int longest, int room, int buffers, int warps) {
   return {std::min({room / pulses, longest + longest / 2 + 8, longest_window}), pulses, buffers, team_bits};
 }
 
+/// A call's pulses, as the host has them.
+struct planned_pulses {
+  std::span<const projection_pulse> pulses;
+  std::span<const vec3> receivers;
+  index_t first;  // as dwells count
+
+  [[nodiscard]] planned_pulses part(index_t start, index_t count) const {
+    return {part_of(pulses, start, count), part_of(receivers, start, count), first + start};
+  }
+};
+
+/// A window that is long enough from any direction, for when a stripmap's sample happens to be all dark.
+inline int safe_window(std::span<const tile_bounds> tiles, const projection_pulse& pulse) {
+  const double radius = std::ranges::max(tiles, {}, &tile_bounds::radius).radius;
+  return static_cast<int>(std::min<double>(longest_window, 2.25 * radius * std::abs(pulse.bins_per_metre) + 2));
+}
+
 template <real T, class Space>
-estimate estimate_model(const surveyed_tiles<Space>& tiles, const pixel_grid& grid,
-                        std::span<const projection_pulse> pulses, int degree, int bin_count, bool staged) {
+estimate estimate_model(const surveyed_tiles<Space>& tiles, const pixel_grid& grid, const planned_pulses& work,
+                        int degree, int bin_count, bool staged) {
+  const std::span<const projection_pulse> pulses = work.pulses;
   constexpr model_costs costs = default_costs<T, Space>();
   const range_model model = tiles.shape.model;
   const int buffers = std::same_as<Space, device_memory> ? 2 : 1;
-  const auto room = static_cast<int>((tiles.resources.shared_bytes - staging::batch_bytes<T>) /
+  const auto room = static_cast<int>((tiles.resources.shared_bytes - staging::batch_bytes<T>(model)) /
                                      (index_t{buffers} * (degree + 1) * index_t{sizeof(complex<T>)}));
   const tiled_limits limits{degree, bin_count, staged ? std::min(room, longest_window) : longest_window};
 
@@ -93,15 +110,20 @@ estimate estimate_model(const surveyed_tiles<Space>& tiles, const pixel_grid& gr
 
   double cost = 0;
   double leftovers = 0;
+  double pairs = 0;
   int longest = 1;
   const std::vector<index_t> pulse_sample = spread_sample(std::ssize(pulses), 8);
   for (const tile_bounds& tile : tiles.sample) {
     const tile_lattice lattice = tile_lattice::of(model, grid, tile);
     for (const index_t sampled : pulse_sample) {
       const auto which = static_cast<std::size_t>(sampled);
-      tile_pulse<T> prepared{};
+      if (work.first + sampled < tile.first_pulse || work.first + sampled >= tile.end_pulse) continue;
+      ++pairs;
+      tile_pulse<T> prepared[2]{};
       profile_window window{};
-      const verdict found = prepare_pulse(model, tile, lattice, pulses[which], limits, prepared, window);
+      const verdict found =
+          prepare_pulse(model, tile, lattice, pulses[which], work.receivers.empty() ? nullptr : &work.receivers[which],
+                        limits, prepared, window);
       if (found == verdict::leftover) ++leftovers;
       if (found != verdict::tiled) continue;
       longest = std::max(longest, window.length());
@@ -114,7 +136,8 @@ estimate estimate_model(const surveyed_tiles<Space>& tiles, const pixel_grid& gr
       }
     }
   }
-  const auto pairs = static_cast<double>(tiles.sample.size() * pulse_sample.size());
+  if (longest == 1 && grid.dwells != nullptr) longest = safe_window(tiles.sample, pulses[pulses.size() / 2]);
+  pairs = std::max(pairs, 1.);
   return {(cost + leftovers * costs.per_pixel[static_cast<int>(range_model::direct)]) / pairs, leftovers / pairs,
           staged ? fit_windows(longest, std::max(room, 0), buffers, tiles.shape.threads() / 32) : staging{0, 32, 1, 0}};
 }
@@ -124,9 +147,9 @@ inline constexpr int longest_sum = 4096;
 
 /// How many blocks should share each tile's pulses. More than one pays where the tiles alone would leave much of the
 /// processor idle, as for a small image.
-inline int choose_splits(index_t blocks, int resident_blocks, index_t pixels, index_t pulses) {
+inline int choose_splits(index_t blocks, int resident_blocks, index_t pixels, index_t pulses,
+                         index_t most_partial_sums) {
   constexpr index_t block_overhead = 16;  // in pulses
-  constexpr index_t most_partial_sums = index_t{1} << 24;
   const auto time = [&](index_t splits) {
     return static_cast<double>(divide_up(blocks * splits, resident_blocks) *
                                (divide_up(pulses, splits) + block_overhead));

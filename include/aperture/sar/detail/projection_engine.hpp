@@ -75,17 +75,24 @@ class projection_engine {
  public:
   struct request {
     bins_view bins;
-    std::span<const projection_pulse> pulses;
+    planned_pulses geometry;
     int degree;
     bool periodic;
     bool prefilter;
     sums_view image;
     bool accumulate;
+    window_series<T> dwell_window;
+    index_t split_bytes;
   };
 
   template <class Grid>
   projection_engine(const Executor& where, const Grid& grid) : where_(where), grid_(where, grid), scratch_(where) {
     using enum range_model;
+    if (grid_.get().dwells != nullptr) {
+      survey_in_general();
+      where.wait();
+      return;
+    }
     for (const range_model model : {recurrence, polynomial, raised, series, exact}) {
       const grid_kind needed = follows_lines(model) ? grid_kind::plane : grid_kind::terrain;
       const bool suits_grid = !counts_pixels(model) || grid_.get().kind == needed;
@@ -97,6 +104,7 @@ class projection_engine {
   }
 
   [[nodiscard]] const Executor& where() const { return where_; }
+  [[nodiscard]] const pixel_grid& grid() const { return grid_.get(); }
   [[nodiscard]] extent size() const { return grid_.get().size(); }
 
   [[nodiscard]] index_t bytes() const {
@@ -108,19 +116,21 @@ class projection_engine {
 
   /// There is at least one pixel, one pulse and one bin.
   projection_plan project(const request& whole) {
+    if (!whole.geometry.receivers.empty()) survey_in_general();
     const projection_plan plan = choose_plan(whole);
     const tile_shape shape = shape_of(plan.model, whole.degree);
     const int resident = backend<space>::resources(where_, shape.resident_blocks).resident_blocks;
-    const index_t total = std::ssize(whole.pulses);
+    const index_t total = std::ssize(whole.geometry.pulses);
     const int splits = choose_splits(tiles_of(shape).count(), resident, size().area(),
-                                     std::min<index_t>(total, policies::pulses_per_launch));
+                                     std::min<index_t>(total, policies::pulses_per_launch),
+                                     whole.split_bytes / index_t{sizeof(complex<T>)});
     const index_t per_pass = std::min<index_t>(policies::pulses_per_launch, index_t{splits} * longest_sum);
 
     for (index_t first = 0; first < total; first += per_pass) {
       const index_t count = std::min(per_pass, total - first);
       request pass = whole;
       pass.bins = whole.bins.rows(first, count);
-      pass.pulses = whole.pulses.subspan(static_cast<std::size_t>(first), static_cast<std::size_t>(count));
+      pass.geometry = whole.geometry.part(first, count);
       pass.accumulate = whole.accumulate || first > 0;
       run_pass(pass, plan, splits);
     }
@@ -130,6 +140,12 @@ class projection_engine {
  private:
   template <class Element>
   using buffer = typename scratch_pool<space>::template buffer<Element>;
+
+  void survey_in_general() {
+    constexpr tile_shape shape = shape_of(range_model::general, 1);
+    if (tries(shape.model) && (surveys_.empty() || surveys_.back().shape != shape))
+      surveys_.emplace_back(where_, grid_.get(), shape);
+  }
 
   [[nodiscard]] tiling tiles_of(const tile_shape& shape) const {
     if (shape.model != range_model::direct) return {size(), shape.tile()};
@@ -141,13 +157,17 @@ class projection_engine {
   [[nodiscard]] projection_plan choose_plan(const request& work) const {
     constexpr model_costs costs = default_costs<T, space>();
     projection_plan best{range_model::direct, {costs.per_pixel[static_cast<int>(range_model::direct)], 1, {}}};
+    const bool general = grid_.get().dwells != nullptr || !work.geometry.receivers.empty();
     for (const auto& survey : surveys_) {
+      if (general != (survey.shape.model == range_model::general)) continue;
       if (survey.shape != shape_of(survey.shape.model, work.degree)) continue;
       if (costs.per_pixel[static_cast<int>(survey.shape.model)] >= best.expected.cost) break;
-      const estimate found =
-          estimate_model<T>(survey, grid_.get(), work.pulses, work.degree, static_cast<int>(work.bins.width()), staged);
+      const estimate found = estimate_model<T>(survey, grid_.get(), work.geometry, work.degree,
+                                               static_cast<int>(work.bins.width()), staged);
       const bool asked_for = tuning_type::template has<range_model> && found.direct_share < 1;
-      if (asked_for || (found.direct_share < 1 && found.cost < best.expected.cost)) best = {survey.shape.model, found};
+      // The tiles of a stripmap at least pass over the pulses that do not light them.
+      if (asked_for || grid_.get().dwells != nullptr || (found.direct_share < 1 && found.cost < best.expected.cost))
+        best = {survey.shape.model, found};
     }
     return best;
   }
@@ -186,9 +206,9 @@ class projection_engine {
   template <class Bins>
   void run_with_bins(const request& pass, const projection_plan& plan, int splits, const Bins& bins) {
     if constexpr (policies::in_constant) {
-      run_job(pass, plan, splits, bins, pulse_table<policies::pulses_per_launch>(pass.pulses));
+      run_job(pass, plan, splits, bins, pulse_table<policies::pulses_per_launch>(pass.geometry.pulses));
     } else {
-      const auto uploaded = scratch_.upload(where_, pass.pulses);
+      const auto uploaded = scratch_.upload(where_, pass.geometry.pulses);
       run_job(pass, plan, splits, bins, static_cast<const projection_pulse*>(uploaded.get()));
     }
   }
@@ -196,7 +216,7 @@ class projection_engine {
   template <class Bins, class Pulses>
   void run_job(const request& pass, const projection_plan& plan, int most_splits, const Bins& bins,
                const Pulses& pulses) {
-    const auto count = static_cast<int>(pass.pulses.size());
+    const auto count = static_cast<int>(pass.geometry.pulses.size());
     const int per_split = divide_up(count, most_splits);
     const int splits = divide_up(count, per_split);
     const tiling tiles = tiles_of(shape_of(plan.model, pass.degree));
@@ -209,16 +229,19 @@ class projection_engine {
     const auto marks = scratch_.template take<std::uint32_t>(words);
     if (marks) backend<space>::clear(where_, marks.get(), 4 * words);
 
-    const projection_job<T, space, Bins, Pulses> job{.grid = grid_.get(),
-                                                     .sums = sums,
-                                                     .accumulate = pass.accumulate && !partial,
-                                                     .bins = bins,
-                                                     .bin_count = static_cast<int>(pass.bins.width()),
-                                                     .periodic = pass.periodic,
-                                                     .pulse_count = count,
-                                                     .pulses_per_split = per_split,
-                                                     .leftovers = {marks.get(), words_per_block, splits},
-                                                     .pulses = pulses};
+    const auto receivers = scratch_.upload(where_, pass.geometry.receivers);
+    const projection_job<T, space, Bins, Pulses> job{
+        .grid = grid_.get(),
+        .sums = sums,
+        .accumulate = pass.accumulate && !partial,
+        .bins = bins,
+        .bin_count = static_cast<int>(pass.bins.width()),
+        .periodic = pass.periodic,
+        .pulse_count = count,
+        .pulses_per_split = per_split,
+        .leftovers = {marks.get(), words_per_block, splits},
+        .pulses = pulses,
+        .general = {receivers.get(), pass.geometry.first, pass.dwell_window}};
     if (pass.degree == 1) {
       launch<1>(job, plan, tiles);
     } else {
@@ -235,6 +258,7 @@ class projection_engine {
     launch_tiled<range_model::raised, Degree>(job, plan, tiles);
     launch_tiled<range_model::series, Degree>(job, plan, tiles);
     launch_tiled<range_model::exact, Degree>(job, plan, tiles);
+    launch_tiled<range_model::general, Degree>(job, plan, tiles);
 
     direct_program<Job, direct_shape.threads(), direct_shape.resident_blocks, Degree> rest{tiles, job};
     rest.job.accumulate = job.accumulate || plan.model != range_model::direct;
@@ -249,7 +273,7 @@ class projection_engine {
       const auto& survey = *std::ranges::find(surveys_, shape_of(Model, Degree), &surveyed_tiles<space>::shape);
       const staging layout = plan.expected.layout;
       backend<space>::run_blocks(
-          where_, {tiles.count(), job.leftovers.splits}, layout.shared_bytes<T>(Degree),
+          where_, {tiles.count(), job.leftovers.splits}, layout.shared_bytes<T>(Model, Degree),
           tiled_program<Job, shape_of(Model, Degree), Degree, staged>{survey.measured.data(), layout, job});
     }
   }

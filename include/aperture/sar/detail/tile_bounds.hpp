@@ -10,10 +10,12 @@ namespace aperture::sar::detail {
 
 struct tile_bounds {
   vec3 center;
-  vec3 half_edges[3];     // The box reaches this far either way, along each of its axes.
-  double radius = 0;      // No pixel is farther from the centre,
-  double run_radius = 0;  // nor farther than this from the middle of its own run.
-  double height = 0;      // of the centre, for `range_model::raised`
+  vec3 half_edges[3];       // The box reaches this far either way, along each of its axes.
+  double radius = 0;        // No pixel is farther from the centre,
+  double run_radius = 0;    // nor farther than this from the middle of its own run.
+  double height = 0;        // of the centre, for `range_model::raised`
+  index_t first_pulse = 0;  // No pulse outside these lights any pixel.
+  index_t end_pulse = INT64_MAX;
 
   /// The step of a cubic lattice around the centre. Compact runs are anchored to its points.
   [[nodiscard]] APERTURE_INLINE double lattice_step() const { return larger(radius, 1e-6) / 64; }
@@ -110,9 +112,21 @@ struct measure_tile {
   APERTURE_INLINE void operator()(index_t /*x*/, index_t tile) const {
     const pixel_index corner = tiling{grid.size(), shape.tile()}.corner(tile);
     bounds[tile] = shape.model == range_model::raised ? raised_bounds(grid, shape, corner) : turned_bounds(corner);
+    if (grid.dwells != nullptr) span_dwells(corner, bounds[tile]);
   }
 
  private:
+  APERTURE_INLINE void span_dwells(pixel_index corner, tile_bounds& tile) const {
+    tile.first_pulse = INT32_MAX;
+    tile.end_pulse = 0;
+    for (index_t i = 0; i < shape.tile().area(); ++i) {
+      const dwell own = grid.clamped_dwell(corner.column + i % shape.tile().width, corner.row + i / shape.tile().width);
+      if (own.count == 0) continue;
+      tile.first_pulse = smaller(tile.first_pulse, index_t{own.first});
+      tile.end_pulse = larger(tile.end_pulse, index_t{own.first} + own.count);
+    }
+  }
+
   [[nodiscard]] APERTURE_INLINE tile_bounds turned_bounds(pixel_index corner) const {
     vec3 axes[3] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
     follow_edges(corner, axes);

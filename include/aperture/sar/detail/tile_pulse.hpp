@@ -66,16 +66,51 @@ struct tiled_limits {
   int window_capacity;
 };
 
+/// The way to a tile's centre from an antenna, or the mean of the ways from two.
+struct line_of_sight {
+  double range;
+  double shortest;
+  vec3 direction;
+  double bend;  // the most that a pixel's range exceeds its part along `direction`
+
+  static APERTURE_INLINE line_of_sight from(const vec3& antenna, const tile_bounds& tile) {
+    const vec3 sight = tile.center - antenna;
+    const double range = length(sight);
+    return {range, range, sight * (1 / range), tile.radius * tile.radius / (2 * (range - tile.radius))};
+  }
+
+  [[nodiscard]] APERTURE_INLINE line_of_sight with(const line_of_sight& other) const {
+    return {(range + other.range) / 2, smaller(range, other.range), (direction + other.direction) * 0.5,
+            (bend + other.bend) / 2};
+  }
+
+  /// `share` is this leg's part of the range. It leaves the bin and the phase at the tile's centre 0.
+  template <real T>
+  APERTURE_INLINE void prepare(const tile_lattice& lattice, const projection_pulse& pulse, double share,
+                               tile_pulse<T>& prepared) const {
+    const double turns_per_metre = share * pulse.turns_per_metre;
+    prepared.range = static_cast<T>(range);
+    prepared.bin = prepared.phase = 0;
+    prepared.bins_per_metre = static_cast<T>(share * pulse.bins_per_metre);
+    prepared.wavenumber = static_cast<T>(2 * pi * turns_per_metre);
+    for (int axis = 0; axis < 3; ++axis) {
+      const double gain = dot(direction, lattice.step[axis]);
+      prepared.per_step[axis] = {static_cast<T>(gain), wrapped_radians<T>(gain * turns_per_metre)};
+    }
+  }
+};
+
 /// Step 1, and the decision whether the tiled program may take this pulse. Accuracy and memory safety rest on this
-/// test alone: a poor choice by the planner costs only time.
+/// test alone: a poor choice by the planner costs only time. With a `receiver`, `prepared` gets a second leg.
 template <real T>
 APERTURE_INLINE verdict prepare_pulse(range_model model, const tile_bounds& tile, const tile_lattice& lattice,
-                                      const projection_pulse& pulse, const tiled_limits& limits,
-                                      tile_pulse<T>& prepared, profile_window& window) {
+                                      const projection_pulse& pulse, const vec3* receiver, const tiled_limits& limits,
+                                      tile_pulse<T>* prepared, profile_window& window) {
   window = {0, 0, -1};
 
-  const vec3 sight = tile.center - pulse.position;
-  const double range = length(sight);
+  const line_of_sight out = line_of_sight::from(pulse.position, tile);
+  const line_of_sight back = receiver == nullptr ? out : line_of_sight::from(*receiver, tile);
+  const auto [range, shortest, direction, bend] = receiver == nullptr ? out : out.with(back);
   const double center_bin = pulse.bin_at(range - pulse.reference_range);
   const double scale = absolute(pulse.bins_per_metre);
   if (!is_finite(center_bin) || !is_finite(tile.radius * scale)) return verdict::leftover;
@@ -83,13 +118,11 @@ APERTURE_INLINE verdict prepare_pulse(range_model model, const tile_bounds& tile
   const double margin = 0.01 + 1e-15 * range * scale;
   if (center_bin + tile.radius * scale + margin < 0) return verdict::outside;
   if (center_bin - tile.radius * scale - margin > limits.bin_count) return verdict::outside;
-  if (range < 3 * tile.radius + 1e-6 || range > 1e15) return verdict::leftover;
+  if (shortest < 3 * tile.radius + 1e-6 || range > 1e15) return verdict::leftover;
 
-  const vec3 direction = sight * (1 / range);
   double spread = 0;
   for (const vec3& half_edge : tile.half_edges) spread += absolute(dot(direction, half_edge));
   spread = smaller(spread, tile.radius);
-  const double bend = tile.radius * tile.radius / (2 * (range - tile.radius));
   const double nearest = center_bin - spread * pulse.bins_per_metre;
   const double farthest = center_bin + (spread + bend) * pulse.bins_per_metre;
   const double first = ::floor(smaller(nearest, farthest) - margin);
@@ -100,19 +133,16 @@ APERTURE_INLINE verdict prepare_pulse(range_model model, const tile_bounds& tile
   const int extra_taps = limits.degree / 2;
   if (first < extra_taps || last + 1 + extra_taps >= limits.bin_count) return verdict::leftover;
   if (last - first + 2 > limits.window_capacity) return verdict::leftover;
-  if (model_error<T>(model, tile, pulse, range, spread, bend) > error_budget<T>) return verdict::leftover;
+  // Two legs may spread far, and cancel.
+  const double rounded_spread = receiver == nullptr ? spread : tile.radius;
+  if (model_error<T>(model, tile, pulse, shortest, rounded_spread, bend) > error_budget<T>) return verdict::leftover;
 
   const double middle = ::floor((first + last) / 2);
   window = {static_cast<int>(middle), static_cast<short>(first - middle), static_cast<short>(last - middle)};
-  prepared.range = static_cast<T>(range);
-  prepared.bin = static_cast<T>(center_bin - middle - 0.5);
-  prepared.bins_per_metre = static_cast<T>(pulse.bins_per_metre);
-  prepared.wavenumber = static_cast<T>(2 * pi * pulse.turns_per_metre);
-  prepared.phase = wrapped_radians<T>((range - pulse.reference_range) * pulse.turns_per_metre);
-  for (int axis = 0; axis < 3; ++axis) {
-    const double gain = dot(direction, lattice.step[axis]);
-    prepared.per_step[axis] = {static_cast<T>(gain), wrapped_radians<T>(gain * pulse.turns_per_metre)};
-  }
+  out.prepare(lattice, pulse, receiver == nullptr ? 1 : 0.5, prepared[0]);
+  if (receiver != nullptr) back.prepare(lattice, pulse, 0.5, prepared[1]);
+  prepared->bin = static_cast<T>(center_bin - middle - 0.5);
+  prepared->phase = wrapped_radians<T>((range - pulse.reference_range) * pulse.turns_per_metre);
   return verdict::tiled;
 }
 

@@ -11,7 +11,7 @@
 #include <type_traits>
 
 #include "aperture/core/detail/thread_block.hpp"
-#include "aperture/sar/detail/compact_run.hpp"
+#include "aperture/sar/detail/general_run.hpp"
 #include "aperture/sar/detail/profile_readers.hpp"
 #include "aperture/sar/detail/recurrence_run.hpp"
 
@@ -21,9 +21,11 @@ inline constexpr int pulses_per_batch = 128;
 
 /// Every run has `sums`, and `begin`, `add` (once for each pulse) and `finish`.
 template <class V, range_model Model, int Pixels>
-using run_for = std::conditional_t<
-    Model == range_model::recurrence, recurrence_run<V, Pixels>,
-    std::conditional_t<Model == range_model::polynomial, polynomial_run<V, Pixels>, compact_run<V, Model, Pixels>>>;
+using run_for =
+    std::conditional_t<Model == range_model::recurrence, recurrence_run<V, Pixels>,
+                       std::conditional_t<Model == range_model::polynomial, polynomial_run<V, Pixels>,
+                                          std::conditional_t<Model == range_model::general, general_run<V, Pixels>,
+                                                             compact_run<V, Model, Pixels>>>>;
 
 /// Kept in shared memory, where they take no registers from the sums.
 struct alignas(16) tile_facts {
@@ -42,12 +44,14 @@ struct staging {
   [[nodiscard]] APERTURE_INLINE int plane_stride() const { return window_capacity * pulses_per_stage * buffers; }
 
   template <real T>
-  static constexpr int batch_bytes =
-      sizeof(tile_facts) + pulses_per_batch * (sizeof(tile_pulse<T>) + sizeof(profile_window));
+  static constexpr index_t batch_bytes(range_model model) {
+    const index_t pulse = model == range_model::general ? sizeof(general_pulse<T>) : sizeof(tile_pulse<T>);
+    return index_t{sizeof(tile_facts)} + pulses_per_batch * (pulse + index_t{sizeof(profile_window)});
+  }
 
   template <real T>
-  [[nodiscard]] index_t shared_bytes(int degree) const {
-    return batch_bytes<T> + index_t{plane_stride()} * (degree + 1) * index_t{sizeof(complex<T>)};
+  [[nodiscard]] index_t shared_bytes(range_model model, int degree) const {
+    return batch_bytes<T>(model) + index_t{plane_stride()} * (degree + 1) * index_t{sizeof(complex<T>)};
   }
 };
 
@@ -56,6 +60,7 @@ struct tiled_program {
   using T = typename Job::value_type;
   static constexpr int threads = Shape.threads();
   static constexpr int resident_blocks = Shape.resident_blocks;
+  static constexpr bool general = Shape.model == range_model::general;
   static_assert(Shape.block_x % 4 == 0 && Shape.block_y % 2 == 0, "backprojection's block is a multiple of 4 x 2");
   static_assert(Shape.run % 2 == 0 && Shape.run <= 32, "backprojection's pixels per thread are even, and at most 32");
 
@@ -73,16 +78,18 @@ struct tiled_program {
     constexpr tile_shape shape = Shape;
 
     const shared_memory memory(shared, *this);
-    const pulse_range pulses = job.pulses_of(id.y);
     thread_block<run_type, players, on_gpu> block;
 
     block.each_thread([&](run_type& /*run*/, int player) APERTURE_INLINE_LAMBDA {
       if (player == 0) *memory.facts = facts_of(id.x);
     });
     block.barrier();
+    const pulse_range pulses = general ? lighting(memory.facts->bounds, id.y) : job.pulses_of(id.y);
+    if (general && pulses.first >= pulses.end && job.accumulate) return;
     block.each_thread([&](run_type& run, int player) APERTURE_INLINE_LAMBDA {
       const tile_facts& tile = *memory.facts;
       run.begin(job.grid, shape, tile.corner, tile.bounds, tile.lattice, player * lane_count<V>);
+      if constexpr (general) run.take_dwells(job.grid, shape, tile.corner, player * lane_count<V>, job.general);
     });
 
     for (int batch = pulses.first; batch < pulses.end; batch += pulses_per_batch) {
@@ -115,9 +122,11 @@ struct tiled_program {
   }
 
  private:
+  using prepared_pulse = std::conditional_t<general, general_pulse<T>, tile_pulse<T>>;
+
   struct shared_memory {
     tile_facts* facts;
-    tile_pulse<T>* prepared;
+    prepared_pulse* prepared;
     profile_window* windows;
     chunk<T>* intervals;
     staging layout;
@@ -125,7 +134,7 @@ struct tiled_program {
 
     APERTURE_INLINE shared_memory(std::byte* start, const tiled_program& program)
         : facts(reinterpret_cast<tile_facts*>(start)),
-          prepared(reinterpret_cast<tile_pulse<T>*>(facts + 1)),
+          prepared(reinterpret_cast<prepared_pulse*>(facts + 1)),
           windows(reinterpret_cast<profile_window*>(prepared + pulses_per_batch)),
           intervals(reinterpret_cast<chunk<T>*>(windows + pulses_per_batch)),
           layout(program.layout),
@@ -146,11 +155,28 @@ struct tiled_program {
     return {bounds, tile_lattice::of(shape.model, job.grid, bounds), corner};
   }
 
+  /// A block's pulses, less those that light none of its tile.
+  [[nodiscard]] APERTURE_INLINE pulse_range lighting(const tile_bounds& tile, int split) const {
+    const pulse_range all = job.pulses_of(split);
+    const auto within = [&](index_t number) {
+      return static_cast<int>(smaller<index_t>(larger<index_t>(number - job.general.first_pulse, all.first), all.end));
+    };
+    return {within(tile.first_pulse), within(tile.end_pulse)};
+  }
+
   APERTURE_INLINE void prepare(block_id id, int pulse, int slot, const shared_memory& memory) const {
     const tile_facts& tile = *memory.facts;
-    const verdict found = prepare_pulse(Shape.model, tile.bounds, tile.lattice, job.pulses[pulse],
-                                        {Degree, job.bin_count, Staged ? layout.window_capacity : longest_window},
-                                        memory.prepared[slot], memory.windows[slot]);
+    const vec3* receiver = general && job.general.receivers != nullptr ? job.general.receivers + pulse : nullptr;
+    tile_pulse<T>* legs = nullptr;
+    if constexpr (general) {
+      legs = memory.prepared[slot].legs;
+      memory.prepared[slot].number = pulse;
+    } else {
+      legs = memory.prepared + slot;
+    }
+    const verdict found = prepare_pulse(Shape.model, tile.bounds, tile.lattice, job.pulses[pulse], receiver,
+                                        {Degree, job.bin_count, Staged ? layout.window_capacity : longest_window}, legs,
+                                        memory.windows[slot]);
     if (found != verdict::leftover) return;
     std::uint32_t* marks = job.leftovers.of_block(id.x, id.y);
     const auto bit = static_cast<unsigned>(pulse - job.pulses_of(id.y).first);
@@ -181,20 +207,29 @@ struct tiled_program {
     std::uint32_t waiting = mask_where(slots.end - slots.first, [&](int i) APERTURE_INLINE_LAMBDA {
       return memory.windows[slots.first + i].length() > 0;
     });
-    const tile_pulse<T>* prepared = memory.prepared + slots.first;
+    const prepared_pulse* prepared = memory.prepared + slots.first;
     staged_profile<T, Degree> profile = memory.staged(slots.first);
     APERTURE_UNROLL_BY(1)
     for (int slot = slots.first; waiting != 0; waiting >>= 1U, ++slot, ++prepared) {
       if ((waiting & 1U) != 0) {
-        const tile_pulse<T> pulse = *prepared;
         if constexpr (Staged) {
-          run.add(pulse, profile);
+          add_pulse(run, *prepared, profile);
         } else {
-          run.add(pulse,
-                  unstaged_profile<T, Degree, decltype(job.bins)>{job.bins, batch + slot, memory.windows[slot].middle});
+          add_pulse(
+              run, *prepared,
+              unstaged_profile<T, Degree, decltype(job.bins)>{job.bins, batch + slot, memory.windows[slot].middle});
         }
       }
       profile.middle += layout.window_capacity;
+    }
+  }
+
+  template <class Run, class Profile>
+  APERTURE_INLINE void add_pulse(Run& run, const prepared_pulse& pulse, const Profile& profile) const {
+    if constexpr (general) {
+      run.add(pulse, profile, job.general);
+    } else {
+      run.add(tile_pulse<T>(pulse), profile);
     }
   }
 
