@@ -5,6 +5,7 @@
 #   aperture::cufft      Fourier transforms on the GPU, if the CUDA Toolkit is found
 #   aperture::fftw       Fourier transforms on the CPU, if FFTW 3 is found
 #   aperture::matio      the Gotcha reader, if matio is found
+#   aperture::cphd       the CPHD reader, if pugixml is found
 
 function(aperture_define_target name)
   if(NOT TARGET aperture::${name})
@@ -44,6 +45,7 @@ endif()
 
 aperture_wrap_library(fftw fftw3.h fftw3f fftw3)
 aperture_wrap_library(matio matio.h matio z)
+aperture_wrap_library(cphd pugixml.hpp pugixml)
 
 find_package(CUDAToolkit QUIET)
 if(TARGET CUDA::cufft)

@@ -6,8 +6,9 @@ build=${APERTURE_BUILD_DIR:-$root/build}
 
 # Each need is `command:package` or `header.h:package`.
 program_needs=(g++:g++ cmake:cmake ninja:ninja-build fftw3.h:libfftw3-dev png.h:libpng-dev matio.h:libmatio-dev
-  jpeglib.h:libjpeg-dev tiffio.h:libtiff-dev CLI/CLI.hpp:libcli11-dev nlohmann/json.hpp:nlohmann-json3-dev)
-test_needs=(doctest/doctest.h:doctest-dev opencv4/opencv2/imgproc.hpp:libopencv-imgproc-dev)
+  jpeglib.h:libjpeg-dev tiffio.h:libtiff-dev CLI/CLI.hpp:libcli11-dev nlohmann/json.hpp:nlohmann-json3-dev
+  pugixml.hpp:libpugixml-dev geotiff/geotiffio.h:libgeotiff-dev proj.h:libproj-dev)
+test_needs=(mpicc:libopenmpi-dev mpirun:openmpi-bin doctest/doctest.h:doctest-dev opencv4/opencv2/imgproc.hpp:libopencv-imgproc-dev)
 benchmark_needs=(benchmark/benchmark.h:libbenchmark-dev opencv4/opencv2/imgproc.hpp:libopencv-imgproc-dev)
 
 is_present() {

@@ -2,7 +2,6 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(PNG REQUIRED)
 find_package(JPEG REQUIRED)
-find_package(TIFF QUIET)
 
 aperture_add(program_support STATIC
   support/device.cpp support/device.cu support/image_files.cpp support/image_job.cpp support/program.cpp
@@ -17,10 +16,7 @@ else()
   message(STATUS "aperture: libtiff (libtiff-dev) was not found, so TIFF files cannot be read or written")
 endif()
 
-aperture_add(sar_image EXECUTABLE
-  sar_image/processor_gpu.cu sar_image/processor_cpu.cpp sar_image/flags.cpp sar_image/grid.cpp sar_image/input.cpp
-  sar_image/main.cpp sar_image/output.cpp sar_image/scene.cpp)
-target_link_libraries(sar_image PRIVATE program_support $<TARGET_NAME_IF_EXISTS:aperture::matio>)
+add_subdirectory(sar_image sar_image.parts)
 
 aperture_add(filter_support STATIC filters/processor_gpu.cu filters/processor_cpu.cpp)
 target_link_libraries(filter_support PUBLIC program_support)
@@ -40,7 +36,7 @@ foreach(program phase_contrast refocus)
 endforeach()
 
 # Parsing flags needs no speed, and CLI11 compiles in half the time so.
-set_source_files_properties(sar_image/flags.cpp resize_image/main.cpp filters/edge_detect.cpp filters/filter_image.cpp
+set_source_files_properties(resize_image/main.cpp filters/edge_detect.cpp filters/filter_image.cpp
   optics/phase_contrast.cpp optics/refocus.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 add_custom_target(programs DEPENDS sar_image edge_detect filter_image resize_image phase_contrast refocus)
@@ -48,6 +44,9 @@ add_custom_target(programs DEPENDS sar_image edge_detect filter_image resize_ima
 # The docs quote the snippets, and the tests run them.
 add_custom_target(snippets)
 set(snippets first_image live_viewer own_sampler own_stencil)
+if(TARGET aperture::cphd)
+  list(APPEND snippets from_cphd)
+endif()
 list(TRANSFORM snippets REPLACE "(.+)" "snippets/\\1.cu" OUTPUT_VARIABLE snippet_sources)
 if(APERTURE_HAS_CUDA AND APERTURE_CHECK_ONLY)
   aperture_add_ptx(snippets_ptx ${snippet_sources})
@@ -57,3 +56,8 @@ elseif(APERTURE_HAS_CUDA)
     add_dependencies(snippets ${snippet})
   endforeach()
 endif()
+foreach(reader snippets_ptx from_cphd)
+  if(TARGET ${reader} AND TARGET aperture::cphd)
+    target_link_libraries(${reader} PRIVATE aperture::cphd)
+  endif()
+endforeach()

@@ -12,7 +12,8 @@ set(APERTURE_TEST_DATA "${default_data}" CACHE PATH "Measured data and expected 
 aperture_add(test_support STATIC
   fourier/trials.cpp image/oracle.cpp image/resampling_trials.cpp image/trials.cpp support/main.cpp support/testing.cpp)
 target_link_libraries(test_support PUBLIC doctest::doctest reference program_support)
-target_compile_definitions(test_support PRIVATE APERTURE_TEST_DATA="${APERTURE_TEST_DATA}")
+target_compile_definitions(test_support PRIVATE
+  APERTURE_TEST_DATA="${APERTURE_TEST_DATA}" APERTURE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 # These hold the kernels, and are optimised.
 aperture_add(test_rigs OBJECT
@@ -28,16 +29,19 @@ aperture_add(aperture_tests EXECUTABLE
   image/filter_test.cpp image/opencv_test.cpp image/stages_test.cpp
   image/resampling_test.cpp image/resize_test.cpp image/warp_test.cpp
   image/statistics_test.cpp image/statistics_test.cu
-  io/gotcha_test.cpp io/npy_test.cpp
+  io/cphd_test.cpp io/gotcha_test.cpp io/npy_test.cpp
   optics/microscope_test.cpp optics/propagation_test.cpp
   package/package_test.cpp
   programs/filters_test.cpp programs/image_files_test.cpp programs/optics_test.cpp
   programs/resize_image_test.cpp programs/sar_image_test.cpp
   sar/backprojection_test.cpp sar/compression_test.cpp sar/coverage_test.cpp sar/display_test.cpp
-  sar/formation_test.cpp sar/geometry_test.cpp sar/scenes.cpp sar/simulation_test.cpp
-  study/python_test.cpp)
-target_link_libraries(aperture_tests PRIVATE test_rigs $<TARGET_NAME_IF_EXISTS:aperture::matio> $<TARGET_NAME_IF_EXISTS:opencv>)
-target_compile_definitions(aperture_tests PRIVATE APERTURE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  sar/formation_test.cpp sar/geometry_test.cpp sar/modes_test.cpp
+  sar/scenes.cpp sar/simulation_test.cpp
+  programs/python_test.cpp study/python_test.cpp)
+target_link_libraries(aperture_tests PRIVATE test_rigs
+  $<TARGET_NAME_IF_EXISTS:aperture::cphd> $<TARGET_NAME_IF_EXISTS:aperture::matio> $<TARGET_NAME_IF_EXISTS:opencv>)
+target_compile_definitions(aperture_tests PRIVATE
+  APERTURE_SOURCE_DIR="${PROJECT_SOURCE_DIR}" APERTURE_HAS_CPHD=$<TARGET_EXISTS:aperture::cphd>)
 target_compile_options(aperture_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
 set_source_files_properties(core/fast_math_test.cpp PROPERTIES COMPILE_OPTIONS "-O3;-ffast-math")
 add_dependencies(aperture_tests programs snippets)
@@ -52,6 +56,7 @@ add_dependencies(aperture_tests tile_indexing)
 
 aperture_add(aperture_large_tests EXECUTABLE large/large_test.cpp large/large_test.cu)
 target_link_libraries(aperture_large_tests PRIVATE test_support)
+add_dependencies(aperture_large_tests sar_image)
 set_target_properties(aperture_large_tests PROPERTIES EXCLUDE_FROM_ALL ON)
 if(TARGET aperture_large_tests_ptx)
   set_target_properties(aperture_large_tests_ptx PROPERTIES EXCLUDE_FROM_ALL ON)

@@ -1,5 +1,7 @@
 #include "examples/sar_image/flags.hpp"
 
+#include <map>
+
 #include "examples/support/flags.hpp"
 #include "examples/support/program.hpp"
 
@@ -8,77 +10,154 @@ namespace {
 
 using ap::detail::require;
 using support::parse_numbers;
+using text = const std::string&;
 
-ap::vec3 parse_center(const std::string& text) {
-  const auto metres = parse_numbers<double>(text, ",");
-  require(metres && (metres->size() == 2 || metres->size() == 3), "--center: '", text,
+ap::vec3 parse_center(text value) {
+  const auto metres = parse_numbers<double>(value, ",");
+  require(metres && (metres->size() == 2 || metres->size() == 3), "--center: '", value,
           "' is not X,Y or X,Y,Z in metres");
   return {(*metres)[0], (*metres)[1], metres->size() == 3 ? (*metres)[2] : 0};
 }
 
-double parse_between(const char* flag, const std::string& text, double least, double most) {
-  const auto number = parse_numbers<double>(text, "");
-  require(number && (*number)[0] >= least && (*number)[0] <= most, flag, ": '", text, "' is not a number from ", least,
-          " to ", most);
-  return (*number)[0];
+place_flag parse_place(text value) {
+  const auto parts = parse_numbers<double>(value, ",");
+  require(parts && (parts->size() == 2 || parts->size() == 3) && std::abs((*parts)[0]) <= 90 &&
+              std::abs((*parts)[1]) <= 360,
+          "--center-latlon: '", value, "' is not LAT,LON or LAT,LON,HEIGHT, in degrees and metres");
+  return {(*parts)[0], (*parts)[1], parts->size() == 3 ? std::optional((*parts)[2]) : std::nullopt};
 }
 
-ap::sar::phase_sign parse_sign(const std::string& text) {
-  require(text == "-1" || text == "+1" || text == "1", "--sign: '", text, "' is not -1 or +1");
-  return text == "-1" ? ap::sar::phase_sign::negative : ap::sar::phase_sign::positive;
+ap::vec3 parse_extent(text value) {
+  const auto metres = parse_numbers<double>(value, "xX");
+  require(metres && metres->size() <= 2 && metres->front() > 0 && metres->back() > 0, "--extent: '", value,
+          "' is not a side in metres, or two such as 500x300");
+  return {metres->front(), metres->back(), 0};
+}
+
+pulses_flag parse_pulses(text value) {
+  const bool open_ended = value.ends_with(':');
+  const auto ends =
+      parse_numbers<ap::index_t>((value.starts_with(':') ? "0" : "") + value + (open_ended ? "0" : ""), ":");
+  require(ends && ends->size() == 2 && (*ends)[0] >= 0 && (open_ended || (*ends)[1] > (*ends)[0]), "--pulses: '", value,
+          "' is not A:B, for the pulses from A up to but not including B");
+  return {(*ends)[0], open_ended ? std::nullopt : std::optional((*ends)[1])};
+}
+
+double parse_bytes(text value) {
+  const std::map<std::string, double> units{
+      {"", 1},     {"b", 1},      {"k", 0x1p10},   {"kib", 0x1p10}, {"kb", 1e3},   {"m", 0x1p20},   {"mib", 0x1p20},
+      {"mb", 1e6}, {"g", 0x1p30}, {"gib", 0x1p30}, {"gb", 1e9},     {"t", 0x1p40}, {"tib", 0x1p40}, {"tb", 1e12}};
+  const std::size_t unit = value.find_last_of("0123456789. ") + 1;
+  const auto number = parse_numbers<double>(value.substr(0, unit), "");
+  const auto scale = units.find(CLI::detail::to_lower(value.substr(unit)));
+  require(number && (*number)[0] > 0 && scale != units.end(), "--memory: '", value,
+          "' is not a size such as 512MiB or 4GB");
+  return (*number)[0] * scale->second;
+}
+
+ap::sar::phase_sign parse_sign(text value) {
+  require(value == "-1" || value == "+1" || value == "1", "--sign: '", value, "' is not -1 or +1");
+  return value == "-1" ? ap::sar::phase_sign::negative : ap::sar::phase_sign::positive;
+}
+
+CLI::Option* add_text(CLI::App& app, const char* name, const char* value, const char* help,
+                      const std::function<void(text)>& take) {
+  return app.add_option_function<std::string>(name, take, help)->type_name(value);
+}
+
+template <class Target>
+CLI::Option* add_number(CLI::App& app, const char* name, const char* value, const char* help, Target& target,
+                        double least, double most) {
+  return add_text(app, name, value, help, [=, &target](text given) {
+    const auto number = parse_numbers<double>(given, "");
+    require(number && (*number)[0] >= least && (*number)[0] <= most, name, ": '", given, "' is not a number from ",
+            least, " to ", most);
+    target = (*number)[0];
+  });
+}
+
+void add_data_flags(CLI::App& app, flags& found) {
+  app.option_defaults()->group("The data");
+  app.add_flag("--info", found.info, "Describes the collection, and forms no image");
+  add_text(app, "--channel", "NAME", "Of a CPHD file; its reference channel by default",
+           [&](text value) { found.channel = value; });
+  add_text(app, "--pulses", "A:B", "From pulse A up to but not including B, counted from 0",
+           [&](text value) { found.pulses = parse_pulses(value); });
+  add_text(app, "--sign", "-1|+1", "Of the data's phase; a CPHD file's own, or else -1",
+           [&](text value) { found.sign = parse_sign(value); });
+  CLI::Option* width =
+      add_number(app, "--beamwidth", "DEGREES", "Along the track, for stripmap", found.beamwidth, 1e-6, 180);
+  add_number(app, "--squint", "DEGREES", "Of that beam, ahead of broadside", found.squint, -90, 90)->needs(width);
+  add_number(app, "--range-offset", "METRES", "How much too far every echo seems", found.range_offset, -1e6, 1e6);
+  add_number(app, "--chirp-rate", "HZ/S", "Of an FMCW sweep, to remove its residual video phase", found.chirp_rate,
+             -1e20, 1e20);
+}
+
+void add_grid_flags(CLI::App& app, flags& found) {
+  app.option_defaults()->group("The grid");
+  add_text(app, "--size", "NXxNY", "Columns and rows", [&](text value) { found.size = support::parse_size(value); });
+  add_number(app, "--spacing", "METRES", "From one pixel to the next", found.spacing, 1e-9, 1e6);
+  add_text(app, "--extent", "METRES", "The image's side, or WIDTHxHEIGHT",
+           [&](text value) { found.extent = parse_extent(value); });
+  CLI::Option* center = add_text(app, "--center", "X,Y[,Z]", "The middle pixel, in metres; for CPHD, of its image area",
+                                 [&](text value) { found.center = parse_center(value); });
+  add_text(app, "--center-latlon", "LAT,LON[,H]", "The same in degrees, for CPHD", [&](text value) {
+    found.center_place = parse_place(value);
+  })->excludes(center);
+  CLI::Option* heights = add_text(app, "--heights", "H.npy", "NY x NX heights in metres, added to Z",
+                                  [&](text value) { found.heights = value; });
+  add_text(app, "--dem", "DEM.tif",
+           "Heights above the ellipsoid, by latitude and longitude; convert geoid heights first",
+           [&](text value) { found.dem = value; })
+      ->excludes(heights);
+}
+
+void add_work_flags(CLI::App& app, flags& found) {
+  app.option_defaults()->group("The work");
+  support::add_choice(app, "--window", found.window, "In range and across the pulses", {"taylor", "hamming", "none"});
+  add_number(app, "--upsample", "N=4", "Range bins for each sample", found.upsample, 1, 1024);
+  support::add_choice(app, "--interpolation", found.interpolation, "Between range bins", {"cubic", "linear"});
+  support::add_choice(app, "--precision", found.precision, "Of the sums and the output", {"float", "double"});
+  support::add_device_flag(app, found.device);
+  add_text(app, "--memory", "SIZE", "The most to use on the host and the device together, such as 512MiB",
+           [&](text value) { found.memory = parse_bytes(value); });
+  app.add_flag("--timings", found.timings, "Shows where the time went");
 }
 
 }  // namespace
 
-ap::sar::compression_options flags::compression(ap::extent samples) const {
-  ap::window taper;
-  if (window == "hamming") taper.shape = ap::window_shape::hamming;
-  if (window == "none") taper.shape = ap::window_shape::none;
-  return {.pulses = samples.height,
-          .samples_per_pulse = samples.width,
-          .sign = sign,
-          .range_window = taper,
-          .pulse_window = taper,
-          .upsample = upsample,
-          .interpolation = interpolation == "cubic" ? ap::interpolation::cubic : ap::interpolation::linear};
+bool is_tiff(const std::filesystem::path& path) {
+  return support::extension_of(path) == ".tif" || support::extension_of(path) == ".tiff";
 }
+
+bool flags::wants_map() const { return dem || std::ranges::any_of(outputs, is_tiff); }
 
 std::optional<flags> parse_flags(int argc, char** argv) {
   flags found;
   CLI::App app("Forms a SAR image by backprojection. What the flags leave open follows from the data.", "sar_image");
-  const auto add_text = [&](const char* name, const char* value, const char* help, const auto& take) {
-    app.add_option_function<std::string>(name, take, help)->type_name(value);
-  };
-  using text = const std::string&;
-
   std::vector<std::string> inputs;
   std::vector<std::string> outputs;
   app.add_option("INPUT", inputs,
-                 "Gotcha .mat files, a folder of them, or a folder with samples.npy, positions.npy, frequencies.npy "
-                 "and perhaps reference_ranges.npy. With none, a simulated scene")
+                 "A CPHD file; Gotcha .mat files or a folder of them; or a folder with samples.npy, positions.npy, "
+                 "frequencies.npy and perhaps reference_ranges.npy. With none, a simulated scene")
       ->type_name("");
-  app.add_option("-o,--output", outputs, "OUT.png for a picture in dB; OUT.npy for the complex image, with OUT.json")
+  app.add_option("-o,--output", outputs,
+                 "OUT.png for a picture in dB; OUT.npy for the complex image, with OUT.json; OUT.tif for a GeoTIFF")
       ->type_name("OUT")
-      ->required()
       ->allow_extra_args(false);
-  add_text("--size", "NXxNY", "Columns and rows", [&](text value) { found.size = support::parse_size(value); });
-  add_text("--spacing", "METRES", "From one pixel to the next",
-           [&](text value) { found.spacing = parse_between("--spacing", value, 1e-9, 1e6); });
-  add_text("--center", "X,Y[,Z]", "The middle pixel, in metres",
-           [&](text value) { found.center = parse_center(value); });
-  add_text("--heights", "H.npy", "NY x NX heights in metres, added to Z", [&](text value) { found.heights = value; });
-  support::add_choice(app, "--window", found.window, "In range and across the pulses", {"taylor", "hamming", "none"});
-  add_text("--upsample", "N=4", "Range bins for each sample",
-           [&](text value) { found.upsample = parse_between("--upsample", value, 1, 1024); });
-  support::add_choice(app, "--interpolation", found.interpolation, "Between range bins", {"cubic", "linear"});
-  support::add_choice(app, "--precision", found.precision, "Of the sums and the output", {"float", "double"});
-  add_text("--sign", "-1|+1", "Of the data's phase; -1 by default",
-           [&](text value) { found.sign = parse_sign(value); });
-  support::add_device_flag(app, found.device);
+  app.add_flag("--complex", found.complex, "The GeoTIFF holds complex values, and not amplitudes");
+  add_data_flags(app, found);
+  add_grid_flags(app, found);
+  add_work_flags(app, found);
 
   if (!support::parse(app, argc, argv)) return std::nullopt;
   found.inputs.assign(inputs.begin(), inputs.end());
   found.outputs.assign(outputs.begin(), outputs.end());
+  require(found.info || !outputs.empty(), "--output is required (--help lists the flags)");
+  require(!found.info || outputs.empty(), "--info forms no image, so it takes no --output");
+  require(!found.complex || std::ranges::any_of(found.outputs, is_tiff), "--complex needs an output that ends in .tif");
+  require(!found.extent || !found.size || !found.spacing,
+          "--extent follows from --size and --spacing; give two of the three");
   return found;
 }
 

@@ -6,30 +6,64 @@
 #include <string>
 #include <vector>
 
-#include "aperture/sar/compression_options.hpp"
+#include "aperture/io/earth.hpp"
+#include "aperture/sar/pulses.hpp"
 
 namespace sar_image {
 
 namespace ap = aperture;
 
+/// With no height it is on the file's reference surface.
+struct place_flag {
+  double latitude = 0;
+  double longitude = 0;
+  std::optional<double> height;
+};
+
+/// Pulses [first, end).
+struct pulses_flag {
+  ap::index_t first = 0;
+  std::optional<ap::index_t> end;
+};
+
 struct flags {
   std::vector<std::filesystem::path> inputs;
   std::vector<std::filesystem::path> outputs;
+  bool info = false;
+  std::optional<std::string> channel;
+  pulses_flag pulses;
+
   std::optional<ap::extent> size;
   std::optional<double> spacing;
+  std::optional<ap::vec3> extent;  // in x and y
   std::optional<ap::vec3> center;
+  std::optional<place_flag> center_place;
   std::optional<std::filesystem::path> heights;
+  std::optional<std::filesystem::path> dem;
+  bool complex = false;
+
   std::string window = "taylor";
   double upsample = 4;
   std::string interpolation = "cubic";
   std::string precision = "float";
-  ap::sar::phase_sign sign = ap::sar::phase_sign::negative;
-  std::string device = "auto";
+  std::optional<ap::sar::phase_sign> sign;
+  std::optional<double> beamwidth;
+  double squint = 0;
+  double range_offset = 0;
+  double chirp_rate = 0;
 
-  [[nodiscard]] ap::sar::compression_options compression(ap::extent samples) const;
+  std::string device = "auto";
+  std::optional<double> memory;
+  bool timings = false;
+
+  [[nodiscard]] ap::index_t pixel_bytes() const { return precision == "float" ? 8 : 16; }
+  /// Whether the pixels lie on a map's grid.
+  [[nodiscard]] bool wants_map() const;
 };
 
 /// Nothing if the user asked only for help, which has then been printed. Throws for a bad flag, and names it.
 std::optional<flags> parse_flags(int argc, char** argv);
+
+bool is_tiff(const std::filesystem::path& path);
 
 }  // namespace sar_image

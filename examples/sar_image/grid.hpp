@@ -1,26 +1,26 @@
 // Where sar_image puts its pixels.
 #pragma once
 
-#include "aperture/sar/grids.hpp"
-#include "examples/sar_image/flags.hpp"
+#include "aperture/io/npy.hpp"
+#include "examples/sar_image/collection.hpp"
+#include "examples/sar_image/maps/maps.hpp"
 
 namespace sar_image {
 
 struct grid {
-  ap::extent size;
+  /// In the data's own coordinates, in a CPHD file's image area, or on a map with the height above the ellipsoid as z.
+  ap::sar::plane level;
   double spacing = 0;
-  ap::vec3 center;
-  ap::host_image<double> heights;  // empty on level ground
+  /// Null where there is none.
+  std::unique_ptr<projection> map{};
+  std::unique_ptr<elevation_model> dem{};
+  std::unique_ptr<ap::io::npy_file> heights{};
 
-  /// Calls `use` with the library's grid: a plane or a terrain.
-  template <class Use>
-  [[nodiscard]] auto visit(const Use& use) const {
-    const ap::sar::plane level = ap::sar::ground_plane(size, spacing, center);
-    return heights.size().area() == 0 ? use(level) : use(ap::sar::terrain{level, heights.view()});
-  }
+  [[nodiscard]] ap::extent size() const { return level.size; }
+  [[nodiscard]] ap::vec3 center() const { return level.position(size().width / 2, size().height / 2); }
 };
 
-/// Takes from the pulses whatever the flags leave open, and warns of pixels that the pulses do not reach.
-grid choose_grid(const flags& given, std::span<const ap::sar::pulse> pulses, ap::index_t samples_per_pulse);
+/// Takes from the data whatever the flags leave open, and warns of pixels that the pulses do not reach.
+grid choose_grid(const flags& given, const collection& data);
 
 }  // namespace sar_image

@@ -4,6 +4,8 @@
 #include <cstring>
 
 #include "aperture/io/pulse_arrays.hpp"
+#include "examples/sar_image/cphd_input.hpp"
+#include "examples/sar_image/scene.hpp"
 #include "examples/support/program.hpp"
 #if APERTURE_HAS_MATIO
 #include "aperture/io/gotcha.hpp"
@@ -12,8 +14,8 @@
 namespace sar_image {
 namespace {
 
-namespace ap = aperture;
 namespace fs = std::filesystem;
+using ap::detail::require;
 using ap::io::detail::require_of;
 
 constexpr const char* array_names[] = {"samples.npy", "positions.npy", "frequencies.npy", "reference_ranges.npy"};
@@ -31,10 +33,50 @@ std::vector<fs::path> mat_files_in(const fs::path& folder) {
   return files;
 }
 
+/// By its name or, as a download may have lost that, by its first bytes.
+bool is_cphd(const fs::path& path) {
+  std::error_code ignored;
+  if (support::extension_of(path) == ".cphd") return true;
+  return fs::is_regular_file(path, ignored) && fs::file_size(path, ignored) >= 5 &&
+         ap::io::detail::input_file(path).read_text(0, 5) == "CPHD/";
+}
+
+collection open_arrays(const fs::path& folder) {
+  const auto own = std::make_shared<ap::io::pulse_arrays>(folder);
+  const auto read = [own](ap::index_t first, const complex_rows& rows) {
+    std::visit([&](auto to) { static_cast<void>(own->read(first, to)); }, rows);
+  };
+  return {.name = folder.string(),
+          .pulses = own->pulses(),
+          .samples_per_pulse = own->samples_per_pulse(),
+          .real_samples = own->real_samples(),
+          .read = read,
+          .bytes = static_cast<double>(own->pulses().size_bytes())};
+}
+
+template <ap::real T>
+collection read_whole(const input& source, const flags& given) {
+  if (source.gotcha_files.empty()) {
+    const ap::sar::spotlight track{.pulses = 448};
+    ap::sar::phase_history<T> history{ap::host_image<ap::complex<T>>({track.samples_per_pulse, track.pulses}),
+                                      make_pulses(track)};
+    ap::sar::simulate(ap::cpu{}, history.pulses, airfield(), history.samples,
+                      given.sign.value_or(ap::sar::phase_sign::negative));
+    return hold("the scene", std::move(history));
+  }
+#if APERTURE_HAS_MATIO
+  return hold(given.inputs[0].string(), ap::io::read_gotcha<T>(source.gotcha_files));
+#else
+  throw ap::file_error(source.gotcha_files[0].string() +
+                       ": this program was built without matio, which reads .mat files");
+#endif
+}
+
 }  // namespace
 
 std::vector<fs::path> input::files() const {
   std::vector<fs::path> all = gotcha_files;
+  if (!cphd_file.empty()) all.push_back(cphd_file);
   for (const char* name : array_names) {
     if (!array_folder.empty()) all.push_back(array_folder / name);
   }
@@ -45,6 +87,11 @@ input find_input(const std::vector<fs::path>& arguments) {
   input found;
   std::error_code ignored;
   for (const fs::path& argument : arguments) {
+    if (!fs::is_directory(argument, ignored) && is_cphd(argument)) {
+      require_of(argument, arguments.size() == 1, "a CPHD file must be the only input");
+      found.cphd_file = argument;
+      continue;
+    }
     if (!fs::is_directory(argument, ignored)) {
       require_of(argument, support::extension_of(argument) != ".npy", "name the folder that holds the arrays instead");
       found.gotcha_files.push_back(argument);
@@ -63,24 +110,23 @@ input find_input(const std::vector<fs::path>& arguments) {
   return found;
 }
 
-template <ap::real T>
-ap::sar::phase_history<T> read_input(const input& source) {
-  if (!source.array_folder.empty()) {
-    const ap::io::npy_file samples(source.array_folder / array_names[0]);
-    double bytes = sizeof(ap::complex<T>);
-    for (const ap::index_t length : samples.shape()) bytes *= static_cast<double>(length);
-    support::require_host_memory(bytes, samples.path().string());
-    return ap::io::read_pulse_arrays<T>(source.array_folder);
-  }
-#if APERTURE_HAS_MATIO
-  return ap::io::read_gotcha<T>(source.gotcha_files);
-#else
-  throw ap::file_error(source.gotcha_files[0].string() +
-                       ": this program was built without matio, which reads .mat files");
-#endif
-}
+collection open_input(const input& source, const flags& given) {
+  const bool cphd = !source.cphd_file.empty();
+  require(cphd || !given.channel, "--channel needs a CPHD file");
+  require(cphd || !given.center_place, "--center-latlon needs a CPHD file, which says where on the Earth it is");
+  require(cphd || !given.wants_map(), given.dem ? "--dem" : "a GeoTIFF",
+          " needs a CPHD file, which says where on the Earth it is");
+  require(!cphd || !given.beamwidth, "--beamwidth is not for a CPHD file, which has its own dwell times");
+  require(!cphd || (given.chirp_rate == 0 && given.range_offset == 0),
+          given.chirp_rate == 0 ? "--range-offset" : "--chirp-rate",
+          " is not for a CPHD file, which is compensated already");
 
-template ap::sar::phase_history<float> read_input(const input&);
-template ap::sar::phase_history<double> read_input(const input&);
+  collection opened = cphd                           ? open_cphd(source.cphd_file, given)
+                      : !source.array_folder.empty() ? open_arrays(source.array_folder)
+                      : given.precision == "float"   ? read_whole<float>(source, given)
+                                                     : read_whole<double>(source, given);
+  opened.keep(given.pulses);
+  return opened;
+}
 
 }  // namespace sar_image

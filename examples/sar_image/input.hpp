@@ -1,19 +1,16 @@
-// Finding and reading sar_image's pulses.
+// Finding and opening sar_image's pulses.
 #pragma once
 
-#include <filesystem>
-#include <vector>
-
-#include "aperture/sar/pulses.hpp"
+#include "examples/sar_image/collection.hpp"
 
 namespace sar_image {
 
-/// One folder of arrays, or Gotcha files, or neither.
+/// One CPHD file, one folder of arrays, Gotcha files, or none of those.
 struct input {
+  std::filesystem::path cphd_file;
   std::filesystem::path array_folder;
   std::vector<std::filesystem::path> gotcha_files;
 
-  [[nodiscard]] bool empty() const { return array_folder.empty() && gotcha_files.empty(); }
   /// Every file that would be read.
   [[nodiscard]] std::vector<std::filesystem::path> files() const;
 };
@@ -21,7 +18,7 @@ struct input {
 /// A folder's .mat files are taken in natural order: az2 before az10.
 input find_input(const std::vector<std::filesystem::path>& arguments);
 
-template <aperture::real T>
-aperture::sar::phase_history<T> read_input(const input& source);
+/// With no input it simulates a scene. Throws for a flag that does not suit the input.
+collection open_input(const input& source, const flags& given);
 
 }  // namespace sar_image

@@ -1,13 +1,10 @@
 // sar_image: phase history in, a focused image out.
-#include <iomanip>
 #include <iostream>
 
+#include "examples/sar_image/formation.hpp"
 #include "examples/sar_image/input.hpp"
-#include "examples/sar_image/output.hpp"
-#include "examples/sar_image/scene.hpp"
 #include "examples/support/device.hpp"
 #include "examples/support/program.hpp"
-#include "examples/support/progress.hpp"
 
 namespace sar_image {
 namespace {
@@ -15,84 +12,116 @@ namespace {
 using ap::detail::message;
 using ap::detail::require;
 
-template <ap::real T>
-std::unique_ptr<processor<T>> make_processor([[maybe_unused]] const support::device& device) {
-#if APERTURE_HAS_CUDA
-  if (device.is_gpu) return make_gpu_processor<T>();
-#endif
-  return make_cpu_processor<T>();
-}
+/// Each step runs on every rank.
+class session {
+ public:
+  explicit session(const team& ranks) : ranks_(ranks) {}
 
-template <ap::real T>
-ap::sar::phase_history<T> simulate_airfield(const processor<T>& worker, ap::sar::phase_sign sign) {
-  const ap::sar::spotlight collection{.pulses = 448};
-  std::vector<ap::sar::pulse> pulses = make_pulses(collection);
-  auto samples = worker.simulate(pulses, collection.samples_per_pulse, airfield(), sign);
-  return {std::move(samples), std::move(pulses)};
-}
+  void run(int argc, char** argv) {
+    ranks_.together([&] { open(argc, argv); });
+    if (!given_ || given_->info) return;
+    clock_.spent_on("opening the input");
+    ranks_.together([&] { prepare(); });
 
-template <ap::real T>
-product<T> form(const processor<T>& worker, const ap::sar::phase_history<T>& history, const grid& pixels,
-                const flags& given) {
-  const support::progress_bar bar("Forming");
-  const auto show = [&](const ap::sar::progress& now) {
-    return bar.show(static_cast<double>(now.pulses_done) / static_cast<double>(now.pulses_expected));
-  };
-  try {
-    return worker.form(history, pixels, given.compression(history.samples.size()), {.on_progress = show});
-  } catch (const ap::memory_error& cause) {
-    throw ap::memory_error(message("--size: a grid of ", pixels.size, " does not fit: ", cause.what()));
+    const double before = clock_.total();
+    const job_report report =
+        form_image({*given_, *data_, pixels_, ranks_, device_.is_gpu, plan_, files_ ? &*files_ : nullptr, clock_});
+    const double seconds = clock_.total() - before;
+    ranks_.together([&] {
+      check(report);
+      if (files_) files_->commit(report.pulses_left_out);
+    });
+    clock_.spent_on("writing");
+    summarise(report, seconds);
   }
-}
 
-template <ap::real T>
-void run(const flags& given, const input& source) {
-  ap::sar::phase_history<T> history;
-  if (!source.empty()) history = read_input<T>(source);
-  const support::device device = support::choose_device(given.device);
-  const auto worker = make_processor<T>(device);
-  if (source.empty()) history = simulate_airfield(*worker, given.sign);
-
-  const std::string input_name = source.empty() ? "the scene" : given.inputs[0].string();
-  require(std::ranges::any_of(history.pulses, [](const auto& one) { return ap::sar::detail::is_usable(one); }),
-          input_name, ": every pulse has a position or a reference range that is not finite");
-  const grid pixels = choose_grid(given, history.pulses, history.samples.width());
-
-  const product<T> made = form(*worker, history, pixels, given);
-  const ap::sar::formation_report& report = made.report;
-  require<ap::error>(!report.cancelled, "interrupted; nothing was written");
-  require(report.pulses_left_out < report.pulses, input_name, ": every pulse holds a NaN or an infinity");
-  if (report.pulses_left_out > 0) {
-    support::warn(
-        message("left out ", report.pulses_left_out, " of ", report.pulses, " pulses, for a NaN or an infinity"));
+ private:
+  void open(int argc, char** argv) {
+    given_ = parse_flags(argc, argv);
+    if (!given_) return;
+    const input source = find_input(given_->inputs);
+    std::vector<std::filesystem::path> files_read = source.files();
+    for (const auto& path : {given_->heights, given_->dem}) {
+      if (path) files_read.push_back(*path);
+    }
+    if (ranks_.leads()) support::check_outputs(output_files(*given_), files_read);
+    data_ = open_input(source, *given_);
+    if (given_->info) data_->describe(std::cout);
   }
-  write_outputs(given, pixels, made);
 
-  for (const auto& file : output_files(given)) std::cout << "Wrote " << file.string() << '\n';
-  const double backprojections = static_cast<double>(pixels.size.area()) * static_cast<double>(report.pulses);
-  std::cout << pixels.size << " pixels of " << pixels.spacing << " m from " << report.pulses << " pulses, on "
-            << device.name << std::setprecision(3) << ", in " << made.seconds
-            << " s: " << backprojections / made.seconds << " backprojections per second\n";
-}
+  void prepare() {
+    require(std::ranges::any_of(data_->pulses, [](const auto& one) { return ap::sar::detail::is_usable(one); }),
+            data_->name,
+            data_->area ? ": every vector is invalid"
+                        : ": every pulse has a position or a reference range that is not finite");
+    require(data_->count() <= INT32_MAX, data_->name, ": has more than ", INT32_MAX,
+            " pulses; take some with --pulses");
+    pixels_ = choose_grid(*given_, *data_);
+    if (ranks_.leads()) files_.emplace(*given_, *data_, pixels_);
+    clock_.spent_on("opening the input");
 
-int run(int argc, char** argv) {
-  const std::optional<flags> given = parse_flags(argc, argv);
-  if (!given) return 0;
-  const input source = find_input(given->inputs);
-  std::vector<std::filesystem::path> files_read = source.files();
-  if (given->heights) files_read.push_back(*given->heights);
-  support::check_outputs(output_files(*given), files_read);
-  if (given->precision == "float") {
-    run<float>(*given, source);
-  } else {
-    run<double>(*given, source);
+    device_ = support::choose_device(given_->device, ranks_.local_rank());
+    const double host_bytes = 0.8 * support::free_host_bytes() / ranks_.local_size() + data_->bytes;
+    const double device_bytes = 0.9 * device_.free_bytes / ap::detail::divide_up(ranks_.local_size(), device_.count);
+    plan_ = plan_work(*given_, *data_, pixels_, device_.is_gpu,
+                      device_.is_gpu ? std::min(host_bytes, device_bytes) : host_bytes);
+    clock_.spent_on("starting the device");
   }
-  return 0;
-}
+
+  void check(const job_report& report) const {
+    require(report.pulses_left_out < data_->count(), data_->name, ": every pulse holds a NaN or an infinity");
+    if (report.pulses_left_out > 0) {
+      support::warn(message("left out ", report.pulses_left_out, " of ", data_->count(),
+                            " pulses, for a NaN or an infinity", data_->area ? ", or as invalid vectors" : ""));
+    }
+    if (report.pixels_with_no_height == 0) return;
+    const double share = report.pixels_with_no_height / static_cast<double>(pixels_.size().area());
+    require(share < 1, given_->dem->string(), ": has no height anywhere in the image");
+    support::warn(message(given_->dem->string(), " has no height for ", std::ceil(100 * share),
+                          "% of the pixels, which are NaN"));
+  }
+
+  void summarise(const job_report& report, double seconds) const {
+    for (const auto& file : output_files(*given_)) std::cout << "Wrote " << file.string() << '\n';
+    std::cout << pixels_.size() << " pixels of " << pixels_.spacing << " m"
+              << (pixels_.map ? message(" in EPSG:", pixels_.map->epsg()) : "") << " from " << data_->count()
+              << " pulses, " << (report.strips > 1 ? message("as ", report.strips, " strips ") : "") << "on "
+              << (ranks_.size() > 1 ? message(ranks_.size(), " ranks, the first with ") : "") << device_.name
+              << std::setprecision(3) << ", in " << seconds << " s: " << report.backprojections / seconds
+              << " backprojections per second\n";
+    if (!given_->timings) return;
+    clock_.show(std::cout);
+    const auto mebibytes = [](double bytes) { return static_cast<ap::index_t>(std::ceil(bytes / (1 << 20))); };
+    std::cout << "Blocks of " << plan_.block_pulses
+              << " pulses. The most memory held: " << mebibytes(support::peak_host_bytes()) << " MiB by the process"
+              << (device_.is_gpu
+                      ? message(", and ", mebibytes(static_cast<double>(report.device_bytes)), " MiB on the GPU")
+                      : "")
+              << ".\n";
+  }
+
+  const team& ranks_;
+  timings clock_;
+  std::optional<flags> given_;
+  std::optional<collection> data_;
+  grid pixels_;
+  std::optional<outputs> files_;
+  support::device device_;
+  work_plan plan_{};
+};
 
 }  // namespace
 }  // namespace sar_image
 
 int main(int argc, char** argv) {
-  return support::run_program("sar_image", [&] { return sar_image::run(argc, argv); });
+  const sar_image::team ranks;
+  if (!ranks.leads()) support::keep_quiet();
+  return support::run_program("sar_image", [&] {
+    try {
+      sar_image::session(ranks).run(argc, argv);
+      return 0;
+    } catch (const sar_image::team_failure&) {
+      return 1;
+    }
+  });
 }

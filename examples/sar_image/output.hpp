@@ -1,7 +1,10 @@
-// The files that sar_image writes.
+// The files that sar_image writes, a strip at a time.
 #pragma once
 
-#include "examples/sar_image/processor.hpp"
+#include <list>
+
+#include "examples/sar_image/grid.hpp"
+#include "examples/sar_image/picture.hpp"
 
 namespace sar_image {
 
@@ -9,7 +12,24 @@ namespace sar_image {
 std::vector<std::filesystem::path> output_files(const flags& given);
 
 /// No file appears until all are written.
-template <ap::real T>
-void write_outputs(const flags& given, const grid& pixels, const product<T>& made);
+class outputs {
+ public:
+  /// Throws at once if a disk has too little room.
+  outputs(const flags& given, const collection& data, const grid& pixels);
+
+  /// The next rows.
+  void add(const complex_rows& rows);
+  void commit(ap::index_t pulses_left_out);
+
+ private:
+  [[nodiscard]] std::string describe(ap::index_t pulses_left_out) const;
+
+  const flags& given_;
+  const collection& data_;
+  const grid& pixels_;
+  std::list<ap::io::output_file> files_;
+  std::vector<std::unique_ptr<geotiff_writer>> geotiffs_;
+  std::optional<picture_spool> picture_;
+};
 
 }  // namespace sar_image

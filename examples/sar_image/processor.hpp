@@ -1,43 +1,33 @@
 // The part of sar_image that runs on the chosen device. Each device's is compiled in a unit of its own.
 #pragma once
 
-#include <cstdint>
 #include <memory>
 
-#include "aperture/sar/display.hpp"
 #include "aperture/sar/image_former.hpp"
-#include "aperture/sar/simulation.hpp"
-#include "examples/sar_image/grid.hpp"
+#include "examples/sar_image/strip.hpp"
 
 namespace sar_image {
 
-template <ap::real T>
-struct product {
-  ap::host_image<ap::complex<T>> image;
-  ap::host_image<std::uint8_t> picture;
-  ap::sar::formation_report report;
-  double seconds = 0;  // from the first pulse in to the image out
-};
-
+/// An `image_former`, with its executor's type erased.
 template <ap::real T>
 struct processor {
   virtual ~processor() = default;
-
-  [[nodiscard]] virtual ap::host_image<ap::complex<T>> simulate(std::span<const ap::sar::pulse> pulses,
-                                                                ap::index_t samples_per_pulse,
-                                                                std::span<const ap::sar::point_target> targets,
-                                                                ap::sar::phase_sign sign) const = 0;
-
-  [[nodiscard]] virtual product<T> form(const ap::sar::phase_history<T>& history, const grid& pixels,
-                                        const ap::sar::compression_options& options,
-                                        const ap::sar::streaming_options& streaming) const = 0;
+  virtual bool add(const ap::sar::pulse_block<T, ap::host_memory>& block) = 0;
+  virtual void finish(ap::host_view<ap::complex<T>> image) = 0;
+  [[nodiscard]] virtual ap::index_t bytes() const = 0;
 };
 
 template <ap::real T>
-std::unique_ptr<processor<T>> make_cpu_processor();
+using processor_maker = std::unique_ptr<processor<T>>(const strip&, const ap::sar::compression_options&,
+                                                      const ap::sar::streaming_options&);
+
+template <ap::real T>
+std::unique_ptr<processor<T>> make_cpu_processor(const strip& part, const ap::sar::compression_options& options,
+                                                 const ap::sar::streaming_options& streaming);
 
 /// Defined only in a build with CUDA.
 template <ap::real T>
-std::unique_ptr<processor<T>> make_gpu_processor();
+std::unique_ptr<processor<T>> make_gpu_processor(const strip& part, const ap::sar::compression_options& options,
+                                                 const ap::sar::streaming_options& streaming);
 
 }  // namespace sar_image

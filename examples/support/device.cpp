@@ -10,11 +10,14 @@ namespace support {
 std::optional<std::string> why_no_gpu() { return "this program was built without CUDA"; }
 #endif
 
-device choose_device(const std::string& wanted) {
+device choose_device(const std::string& wanted, [[maybe_unused]] int number) {
   if (wanted != "cpu") {
+#if APERTURE_HAS_CUDA
+    select_gpu(number);
+#endif
     const std::optional<std::string> obstacle = why_no_gpu();
 #if APERTURE_HAS_CUDA
-    if (!obstacle) return {true, gpu_name()};
+    if (!obstacle) return current_gpu();
 #endif
     aperture::detail::require(wanted != "gpu", "--device gpu: ", obstacle.value_or(""));
     std::cout << "Running on the CPU: " << obstacle.value_or("") << ".\n";

@@ -1,5 +1,7 @@
 #include "examples/support/program.hpp"
 
+#include <sys/resource.h>
+
 #include <algorithm>
 #include <cctype>
 #include <csignal>
@@ -15,20 +17,11 @@ namespace {
 namespace fs = std::filesystem;
 using aperture::detail::require;
 
+bool quiet = false;
+
 std::string& program_name() {
   static std::string name;
   return name;
-}
-
-/// What the system can still give, within the limit of this process's container.
-double free_host_bytes() {
-  double bytes = std::numeric_limits<double>::infinity();
-  std::ifstream memory("/proc/meminfo");
-  for (std::string word; memory >> word;) {
-    if (double kibibytes = 0; word == "MemAvailable:" && memory >> kibibytes) bytes = 1024 * kibibytes;
-  }
-  if (double limit = 0; std::ifstream("/sys/fs/cgroup/memory.max") >> limit) bytes = std::min(bytes, limit);
-  return bytes;
 }
 
 bool same_file(const fs::path& a, const fs::path& b) {
@@ -52,7 +45,14 @@ int run_program(std::string_view name, const std::function<int()>& work) {
   return 1;
 }
 
-void warn(std::string_view text) { std::cerr << program_name() << ": warning: " << text << '\n'; }
+void keep_quiet() {
+  quiet = true;
+  std::cout.setstate(std::ios::badbit);
+}
+
+void warn(std::string_view text) {
+  if (!quiet) std::cerr << program_name() << ": warning: " << text << '\n';
+}
 
 std::string extension_of(const fs::path& path) {
   std::string extension = path.extension().string();
@@ -67,6 +67,26 @@ void check_outputs(const std::vector<fs::path>& outputs, const std::vector<fs::p
     require(std::none_of(outputs.begin(), output, is_this), output->string(), ": would be written twice");
     require(std::ranges::none_of(inputs, is_this), output->string(), ": is an input, and would be overwritten");
   }
+}
+
+double free_host_bytes() {
+  double bytes = std::numeric_limits<double>::infinity();
+  std::ifstream memory("/proc/meminfo");
+  for (std::string word; memory >> word;) {
+    if (double kibibytes = 0; word == "MemAvailable:" && memory >> kibibytes) bytes = 1024 * kibibytes;
+  }
+  if (double limit = 0; std::ifstream("/sys/fs/cgroup/memory.max") >> limit) bytes = std::min(bytes, limit);
+  return bytes;
+}
+
+double peak_host_bytes() {
+  std::ifstream status("/proc/self/status");
+  for (std::string word; status >> word;) {
+    if (double kibibytes = 0; word == "VmHWM:" && status >> kibibytes) return 1024 * kibibytes;
+  }
+  rusage used{};
+  ::getrusage(RUSAGE_SELF, &used);
+  return 1024 * static_cast<double>(used.ru_maxrss);
 }
 
 void require_host_memory(double bytes, std::string_view cause) {

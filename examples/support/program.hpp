@@ -17,6 +17,9 @@ namespace support {
 /// Runs `work`, and returns the exit status. An exception becomes one line on the standard error.
 int run_program(std::string_view name, const std::function<int()>& work);
 
+/// From now on only errors are shown, as suits all but one of several processes.
+void keep_quiet();
+
 /// Writes "name: warning: text" on the standard error.
 void warn(std::string_view text);
 
@@ -43,6 +46,12 @@ std::string extension_of(const std::filesystem::path& path);
 
 /// Throws at once if an output cannot be written, is named twice, or is one of the inputs.
 void check_outputs(const std::vector<std::filesystem::path>& outputs, const std::vector<std::filesystem::path>& inputs);
+
+/// What the system can still give, within the limit of this process's container.
+double free_host_bytes();
+
+/// The most that this process has held.
+double peak_host_bytes();
 
 /// Throws, blaming `cause`, if the machine has less memory free. Linux would grant it, and then kill the program.
 void require_host_memory(double bytes, std::string_view cause);

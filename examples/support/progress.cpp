@@ -19,9 +19,9 @@ void request_stop(int signal) {
 
 }  // namespace
 
-progress_bar::progress_bar(std::string label)
+progress_bar::progress_bar(std::string label, bool visible)
     : label_(std::move(label)),
-      on_terminal_(::isatty(STDERR_FILENO) != 0),
+      on_terminal_(visible && ::isatty(STDERR_FILENO) != 0),
       old_interrupt_(std::signal(SIGINT, request_stop)),
       old_terminate_(std::signal(SIGTERM, request_stop)) {
   static_cast<void>(show(0));
@@ -42,5 +42,7 @@ bool progress_bar::show(double share_done) const {
   }
   return !stop_requested;
 }
+
+bool progress_bar::interrupted() { return stop_requested; }
 
 }  // namespace support

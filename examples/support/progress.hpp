@@ -9,13 +9,15 @@ namespace support {
 /// It draws on the standard error, and only if that is a terminal.
 class progress_bar {
  public:
-  explicit progress_bar(std::string label);
+  explicit progress_bar(std::string label, bool visible = true);
   progress_bar(const progress_bar&) = delete;
   progress_bar& operator=(const progress_bar&) = delete;
   ~progress_bar();
 
   /// Returns whether to go on.
   [[nodiscard]] bool show(double share_done) const;
+
+  [[nodiscard]] static bool interrupted();
 
  private:
   using handler = void (*)(int);

@@ -10,3 +10,11 @@ TEST_CASE("more than 2^31 samples [cpu]") {
 TEST_CASE("more than 2^31 pixels and 2^32 bytes [cpu]") {
   if (testing::memory_or_skip(HUGE_VAL)) testing::check_many_pixels(ap::cpu{});
 }
+
+TEST_CASE("a satellite's collection at full size, and one ten times as long [gpu]") {
+  if (testing::gpu_or_skip()) MESSAGE(testing::check_python("programs", "test_full_size", "NumPy or pugixml", "gpu"));
+}
+
+TEST_CASE("a map of more than 4 GiB") {
+  testing::check_python("programs", "test_maps.Large", "rasterio, PROJ or libgeotiff");
+}

@@ -26,6 +26,8 @@ TEST_CASE("the README and the manual quote their examples as they are") {
   CHECK(read_file(source / "docs/interpolation.md").find(kernel) != std::string::npos);
   const std::string viewer = read_file(source / "examples/snippets/live_viewer.cu");
   CHECK(read_file(source / "docs/optics.md").find(viewer.substr(viewer.find("int main"))) != std::string::npos);
+  const std::string reader = read_file(source / "examples/snippets/from_cphd.cu");
+  CHECK(read_file(source / "docs/satellite.md").find(reader.substr(reader.find("int main"))) != std::string::npos);
 }
 
 }  // namespace testing

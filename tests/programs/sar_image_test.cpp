@@ -206,7 +206,7 @@ TEST_CASE_FIXTURE(program_fixture, "sar_image: a bad input is named") {
   refuses_array("reference_ranges.npy", "(64,)", uneven, "has 64 values, but samples.npy has 80 pulses");
   refuses_array("positions.npy", "(20, 3)", uneven, "has the shape (20, 3), but the 80 pulses");
   refuses_array("positions.npy", "(80, 3)", uneven, "is truncated");
-  refuses_array("samples.npy", "(8, 8)", uneven, "holds float64 samples");
+  refuses_array("samples.npy", "(4, 4, 4)", uneven, "has the shape (4, 4, 4), but must be pulses x samples");
   refuses("in in", "must be the only input");
   refuses(".", "holds neither .mat files nor samples.npy");
   refuses("absent.mat", "absent.mat: ");

@@ -71,4 +71,17 @@ std::string program(const std::string& name) {
   return shell_word(fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "examples" / name);
 }
 
+std::string check_python(const std::string& folder, const std::string& tests, const std::string& needs,
+                         const std::string& device) {
+  const auto build = std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
+  const char* data = std::getenv("APERTURE_TEST_DATA");
+  const outcome result = run_in(std::filesystem::path(APERTURE_SOURCE_DIR) / "tests" / folder,
+                                "APERTURE_BUILD_DIR=" + shell_word(build) +
+                                    " APERTURE_TEST_DATA=" + shell_word(data == nullptr ? APERTURE_TEST_DATA : data) +
+                                    " APERTURE_DEVICE=" + device + " python3 -B -m unittest " + tests);
+  if (result.status == 127 || (result.status == 0 && result.says("skipped="))) skip("there is no " + needs);
+  if (result.status != 127) CHECK_MESSAGE(result.status == 0, result.output);
+  return result.output;
+}
+
 }  // namespace testing

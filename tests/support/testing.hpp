@@ -72,4 +72,9 @@ std::string shell_word(const std::filesystem::path& path);
 /// One of the programs in examples/, as a word of a shell command.
 std::string program(const std::string& name);
 
+/// Runs a unittest module or class in a folder of tests/, and returns what it printed. If any of it is skipped, so is
+/// the running test, for want of `needs`.
+std::string check_python(const std::string& folder, const std::string& tests, const std::string& needs,
+                         const std::string& device = "cpu");
+
 }  // namespace testing

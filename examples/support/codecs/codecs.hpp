@@ -1,6 +1,7 @@
 // A reader and a writer for each format. The C libraries report a failure through a callback, which here throws.
 #pragma once
 
+#include <functional>
 #include <string_view>
 
 #include "aperture/io/output_file.hpp"
@@ -17,6 +18,8 @@ raster read_tiff(input_file& file);
 raster read_npy(const std::filesystem::path& path);
 
 void write_png(output_file& file, const raster& image);
+/// For an image that is not held whole. `row(y)` is called for each in turn.
+void write_png(output_file& file, const raster_shape& shape, const std::function<const void*(ap::index_t y)>& row);
 void write_jpeg(output_file& file, const raster& image);
 void write_tiff(output_file& file, const raster& image);
 void write_npy(output_file& file, const raster& image);

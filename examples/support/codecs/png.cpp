@@ -77,8 +77,11 @@ raster read_png(input_file& file) {
 }
 
 void write_png(output_file& file, const raster& image) {
+  write_png(file, image.shape(), [&](ap::index_t y) { return image.row(y); });
+}
+
+void write_png(output_file& file, const raster_shape& shape, const std::function<const void*(ap::index_t y)>& row) {
   const png_session session(file.path(), true);
-  const raster_shape& shape = image.shape();
   const auto write = [](png_structp to, png_bytep bytes, std::size_t count) {
     static_cast<output_file*>(png_get_io_ptr(to))->write(bytes, static_cast<ap::index_t>(count));
   };
@@ -91,8 +94,7 @@ void write_png(output_file& file, const raster& image) {
   png_set_compression_level(session.png, 2);  // Higher levels take several times as long, and save little.
   png_write_info(session.png, session.info);
   if (std::endian::native == std::endian::little) png_set_swap(session.png);
-  for (ap::index_t y = 0; y < shape.size.height; ++y)
-    png_write_row(session.png, reinterpret_cast<png_const_bytep>(image.row(y)));
+  for (ap::index_t y = 0; y < shape.size.height; ++y) png_write_row(session.png, static_cast<png_const_bytep>(row(y)));
   png_write_end(session.png, nullptr);
 }
 

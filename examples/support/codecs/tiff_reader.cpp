@@ -15,7 +15,7 @@ class tiff_page {
   tiff_page(const tiff_session& session, const input_file& file) : session_(session), file_(file) {
     file.require(size_.width > 0 && size_.height > 0, "has no pixels");
     file.require(channels_ >= 1 && channels_ <= 4, "has ", channels_, " channels, but at most 4 can be read");
-    const auto compression = field<std::uint16_t>(TIFFTAG_COMPRESSION);
+    const auto compression = session_.field<std::uint16_t>(TIFFTAG_COMPRESSION);
     require_plausible(file, size_,
                       static_cast<double>(size_.width) * static_cast<double>(size_.height) * channels_ * bits_ / 8,
                       compression == COMPRESSION_NONE ? 1 : 1e6);
@@ -26,19 +26,13 @@ class tiff_page {
   }
 
   [[nodiscard]] raster read() const {
-    raster image = upright(read_colours(), field<std::uint16_t>(TIFFTAG_ORIENTATION));
+    raster image = upright(read_colours(), session_.field<std::uint16_t>(TIFFTAG_ORIENTATION));
     if (bits_ == 32 && kind_ != SAMPLEFORMAT_IEEEFP)
       image.stored().widened_from = kind_ == SAMPLEFORMAT_INT ? "int32" : "uint32";
     return image;
   }
 
  private:
-  template <class Value>
-  [[nodiscard]] Value field(ttag_t tag, Value otherwise = {}) const {
-    TIFFGetFieldDefaulted(tiff_, tag, &otherwise);
-    return otherwise;
-  }
-
   [[nodiscard]] raster read_colours() const {
     const bool is_unsigned = kind_ != SAMPLEFORMAT_INT && kind_ != SAMPLEFORMAT_IEEEFP && bits_ <= 16;
     switch (photometric_) {
@@ -94,8 +88,10 @@ class tiff_page {
     raster image({size_, channels_, type()});
     const bool tiled = TIFFIsTiled(tiff_) != 0;
     const ap::extent block =
-        tiled ? ap::extent{field<std::uint32_t>(TIFFTAG_TILEWIDTH), field<std::uint32_t>(TIFFTAG_TILELENGTH)}
-              : ap::extent{size_.width, std::min<index_t>(field<std::uint32_t>(TIFFTAG_ROWSPERSTRIP), size_.height)};
+        tiled ? ap::extent{session_.field<std::uint32_t>(TIFFTAG_TILEWIDTH),
+                           session_.field<std::uint32_t>(TIFFTAG_TILELENGTH)}
+              : ap::extent{size_.width,
+                           std::min<index_t>(session_.field<std::uint32_t>(TIFFTAG_ROWSPERSTRIP), size_.height)};
     file_.require(block.width > 0 && block.height > 0, "is a damaged TIFF: its blocks are ", block);
     const int interleaved = planar_ ? 1 : channels_;
     raster decoded(raster_shape{{ap::detail::divide_up(block.width * interleaved * bits_, 8), block.height}});
@@ -165,9 +161,10 @@ class tiff_page {
   [[nodiscard]] raster read_through_rgba() const {
     raster image({size_, 4});
     session_.check_quiet([&] {
-      return TIFFReadRGBAImageOriented(
-                 tiff_, static_cast<std::uint32_t>(size_.width), static_cast<std::uint32_t>(size_.height),
-                 reinterpret_cast<std::uint32_t*>(image.row(0)), field<std::uint16_t>(TIFFTAG_ORIENTATION), 1) != 0;
+      return TIFFReadRGBAImageOriented(tiff_, static_cast<std::uint32_t>(size_.width),
+                                       static_cast<std::uint32_t>(size_.height),
+                                       reinterpret_cast<std::uint32_t*>(image.row(0)),
+                                       session_.field<std::uint16_t>(TIFFTAG_ORIENTATION), 1) != 0;
     });
     return first_channels(image, 3);
   }
@@ -175,12 +172,13 @@ class tiff_page {
   const tiff_session& session_;
   const input_file& file_;
   TIFF* tiff_ = session_.get();
-  ap::extent size_{field<std::uint32_t>(TIFFTAG_IMAGEWIDTH), field<std::uint32_t>(TIFFTAG_IMAGELENGTH)};
-  int channels_ = field<std::uint16_t>(TIFFTAG_SAMPLESPERPIXEL);
-  int bits_ = field<std::uint16_t>(TIFFTAG_BITSPERSAMPLE);
-  int kind_ = field<std::uint16_t>(TIFFTAG_SAMPLEFORMAT);
-  int photometric_ = field<std::uint16_t>(TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK);
-  bool planar_ = field<std::uint16_t>(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE;
+  ap::extent size_{session_.field<std::uint32_t>(TIFFTAG_IMAGEWIDTH),
+                   session_.field<std::uint32_t>(TIFFTAG_IMAGELENGTH)};
+  int channels_ = session_.field<std::uint16_t>(TIFFTAG_SAMPLESPERPIXEL);
+  int bits_ = session_.field<std::uint16_t>(TIFFTAG_BITSPERSAMPLE);
+  int kind_ = session_.field<std::uint16_t>(TIFFTAG_SAMPLEFORMAT);
+  int photometric_ = session_.field<std::uint16_t>(TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK);
+  bool planar_ = session_.field<std::uint16_t>(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE;
 };
 
 bool is_thumbnail_or_mask(TIFF* tiff) {

@@ -13,7 +13,7 @@
 
 namespace support {
 
-/// libtiff's handlers are global, so one session may be open at a time.
+/// libtiff's handlers are global, so sessions belong to one thread.
 class tiff_session {
  public:
   template <class Open>
@@ -32,6 +32,12 @@ class tiff_session {
   }
 
   [[nodiscard]] TIFF* get() const { return tiff_.get(); }
+
+  template <class Value>
+  [[nodiscard]] Value field(ttag_t tag, Value otherwise = {}) const {
+    TIFFGetFieldDefaulted(get(), tag, &otherwise);
+    return otherwise;
+  }
 
   void check(bool succeeded) const {
     aperture::io::detail::require_of(path_, succeeded, blame_,

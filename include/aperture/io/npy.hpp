@@ -34,7 +34,7 @@ class npy_file {
 
   /// An array of rows x columns, or of frames x rows x columns.
   template <class T>
-  [[nodiscard]] host_image<T> read_image() {
+  [[nodiscard]] host_image<T> read_image() const {
     const std::size_t axes = shape().size();
     file_.require(axes == 2 || axes == 3, "has the shape ", detail::shape_text(shape()), ", but needs 2 or 3 axes");
     return read_as<T>({shape()[axes - 1], shape()[axes - 2]}, axes == 3 ? shape()[0] : 1);
@@ -42,42 +42,64 @@ class npy_file {
 
   /// An array of N, N x 1 or 1 x N.
   template <class T>
-  [[nodiscard]] std::vector<T> read_vector() {
+  [[nodiscard]] std::vector<T> read_vector() const {
     file_.require(std::ranges::count(shape(), 1) + 1 >= std::ssize(shape()), "has the shape ",
                   detail::shape_text(shape()), ", but must be a vector");
     const host_image<T> row = read_values<T>();
-    return {row.data(), row.data() + count()};
+    return {row.data(), row.data() + items()};
   }
 
   /// An array of any shape, as one row in C's order.
   template <class T>
-  [[nodiscard]] host_image<T> read_values() {
-    return read_as<T>({count(), 1}, 1);
+  [[nodiscard]] host_image<T> read_values() const {
+    return read_as<T>({items(), 1}, 1);
+  }
+
+  /// Writes `array[first : first + count]` to `to`, in C's order, for an array that is too large to hold. Throws
+  /// `argument_error` if there are no such rows.
+  template <class T>
+  void read_rows(index_t first, index_t count, T* to) const {
+    detail::require(first >= 0 && count >= 0 && count <= rows() - first, "npy: ", count, " rows from ", first,
+                    " were asked for, but there are ", rows());
+    const auto decode = decoder<T>();
+    if (count == 0) return;
+    // In Fortran order the first axis is the fastest, so the rows are a run in each column.
+    const index_t row_items = items() / rows();
+    const index_t runs = header_.fortran_order ? row_items : 1;
+    const index_t run = header_.fortran_order ? count : count * row_items;
+    constexpr index_t most_at_once = 1 << 16;
+    std::vector<std::byte> bytes(static_cast<std::size_t>(std::min(run, most_at_once) * header_.item_bytes));
+    for (index_t column = 0; column < runs; ++column) {
+      const index_t start = header_.fortran_order ? column * rows() + first : first * row_items;
+      for (index_t done = 0; done < run; done += most_at_once) {
+        const index_t now = std::min(most_at_once, run - done);
+        file_.read(header_.data_offset + (start + done) * header_.item_bytes, now * header_.item_bytes, bytes.data());
+        decode(header_, bytes.data(), now, to + (column == 0 ? 0 : place_in_c_order(column * rows())) + done * runs,
+               runs);
+      }
+    }
   }
 
  private:
-  [[nodiscard]] index_t count() const {
+  [[nodiscard]] index_t rows() const { return shape().empty() ? 1 : shape()[0]; }
+
+  [[nodiscard]] index_t items() const {
     return std::accumulate(shape().begin(), shape().end(), index_t{1}, std::multiplies{});
   }
 
   template <class T>
-  host_image<T> read_as(extent size, index_t frames) {
+  [[nodiscard]] auto decoder() const {
     const auto decode = detail::decoder_for<T>(header_);
     file_.require(decode != nullptr, "holds ", type_name(), " values, which cannot be used as ",
                   real<T> ? "real numbers" : "another type than that");
-    host_image<T> values = detail::blaming(path(), [&] { return host_image<T>(size, frames); });
+    return decode;
+  }
 
-    // The file is read from start to end. In Fortran order its first axis is the fastest.
-    const bool transposed = header_.fortran_order && shape().size() > 1;
-    const index_t run = transposed ? shape()[0] : count();
-    constexpr index_t most_at_once = 1 << 16;
-    std::vector<std::byte> bytes(static_cast<std::size_t>(std::min(run, most_at_once) * header_.item_bytes));
-    for (index_t done = 0; done < count();) {
-      const index_t items = std::min(most_at_once, run - done % run);
-      file_.read(header_.data_offset + done * header_.item_bytes, items * header_.item_bytes, bytes.data());
-      decode(header_, bytes.data(), items, values.data() + (transposed ? place_in_c_order(done) : done), count() / run);
-      done += items;
-    }
+  template <class T>
+  [[nodiscard]] host_image<T> read_as(extent size, index_t frames) const {
+    [[maybe_unused]] const auto checked = decoder<T>();
+    host_image<T> values = detail::blaming(path(), [&] { return host_image<T>(size, frames); });
+    read_rows(0, rows(), values.data());
     return values;
   }
 

@@ -1,6 +1,8 @@
 // Files that appear whole or not at all.
 #pragma once
 
+#include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <random>
@@ -12,7 +14,8 @@
 namespace aperture::io {
 
 /// Writes to a temporary file beside `path`, which `commit` renames. Without that the temporary is removed, and
-/// whatever was at `path` stays as it was. A symbolic link is followed, and a replaced file's permissions are kept.
+/// whatever was at `path` stays as it was. Where the file system allows, it has no name until it is closed, so even a
+/// program that is killed leaves nothing. A symbolic link is followed, and a replaced file's permissions are kept.
 /// Every member throws `file_error`, naming the file and the cause.
 class output_file {
  public:
@@ -23,11 +26,13 @@ class output_file {
       detail::require_of(path_, is_regular_file(existing), "cannot be written: it is not an ordinary file");
       check(::access(target_.c_str(), W_OK) == 0);
     }
-    const auto name = target_.parent_path() / detail::message(".aperture-", std::random_device{}(), ".part");
-    file_.reset(std::fopen(name.c_str(), "w+bxe"));
-    check(file_ != nullptr);
-    temporary_ = name;
-    if (exists(existing)) std::filesystem::permissions(temporary_, existing.permissions(), ignored);
+    if (!open_nameless()) {
+      const auto name = temporary_name();
+      file_.reset(std::fopen(name.c_str(), "w+bxe"));
+      check(file_ != nullptr);
+      temporary_ = name;
+    }
+    if (exists(existing)) ::fchmod(descriptor(), static_cast<mode_t>(existing.permissions()));
   }
 
   output_file(const output_file&) = delete;
@@ -44,8 +49,18 @@ class output_file {
     detail::require_of(path_, file_ != nullptr, "cannot be written: it has been closed");
     const auto wanted = static_cast<std::size_t>(count);
     check(count == 0 || std::fwrite(bytes, 1, wanted, file_.get()) == wanted);
+#if defined(__linux__)
+    // The disk starts on a large file now, and not only at `close`.
+    if (unsent_ += count; unsent_ > index_t{32} << 20) {
+      ::sync_file_range(descriptor(), 0, 0, SYNC_FILE_RANGE_WRITE);
+      unsent_ = 0;
+    }
+#endif
   }
   void write(std::string_view text) { write(text.data(), std::ssize(text)); }
+
+  /// Hands what has been written to the system, so that it can be read through `descriptor`.
+  void flush() { check(!file_ || std::fflush(file_.get()) == 0); }
 
   /// For a library that must seek, in place of `write`. It stays this object's to close.
   [[nodiscard]] int descriptor() const { return file_ ? ::fileno(file_.get()) : -1; }
@@ -55,6 +70,11 @@ class output_file {
   void close() {
     if (!file_) return;
     check(std::fflush(file_.get()) == 0 && (::fsync(::fileno(file_.get())) == 0 || errno == EINVAL));
+    if (temporary_.empty()) {
+      const auto name = temporary_name();
+      check(::linkat(AT_FDCWD, handle_path(descriptor()).c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0);
+      temporary_ = name;
+    }
     file_.reset();
   }
 
@@ -65,6 +85,21 @@ class output_file {
   }
 
  private:
+  static std::string handle_path(int descriptor) { return detail::message("/proc/self/fd/", descriptor); }
+
+  [[nodiscard]] std::filesystem::path temporary_name() const {
+    return target_.parent_path() / detail::message(".aperture-", std::random_device{}(), ".part");
+  }
+
+  bool open_nameless() {
+#if defined(O_TMPFILE)
+    const int opened = ::open((target_.parent_path() / ".").c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0666);
+    if (opened >= 0 && ::access(handle_path(opened).c_str(), F_OK) == 0) file_.reset(::fdopen(opened, "w+b"));
+    if (opened >= 0 && !file_) ::close(opened);
+#endif
+    return file_ != nullptr;
+  }
+
   static std::filesystem::path follow_links(const std::filesystem::path& start) {
     std::filesystem::path path = start;
     std::error_code failure;
@@ -84,6 +119,7 @@ class output_file {
   std::filesystem::path target_;
   std::filesystem::path temporary_;
   detail::file_handle file_;
+  index_t unsent_ = 0;
 };
 
 }  // namespace aperture::io

@@ -1,6 +1,8 @@
 // Reading bytes from a file, with errors that name it.
 #pragma once
 
+#include <unistd.h>
+
 #include <cerrno>
 #include <cstdio>
 #include <filesystem>
@@ -38,6 +40,18 @@ auto blaming(const std::filesystem::path& file, const Work& work) {
   }
 }
 
+/// On failure `errno` has the cause, or 0 if the file ended first.
+inline bool read_whole(int descriptor, index_t offset, index_t count, void* to) {
+  for (index_t done = 0; done < count;) {
+    errno = 0;
+    const index_t got =
+        ::pread(descriptor, static_cast<char*>(to) + done, static_cast<std::size_t>(count - done), offset + done);
+    if (got <= 0 && errno != EINTR) return false;
+    if (got > 0) done += got;
+  }
+  return true;
+}
+
 class input_file {
  public:
   explicit input_file(std::filesystem::path path) : path_(std::move(path)) {
@@ -66,25 +80,21 @@ class input_file {
             offset + count);
   }
 
-  void read(index_t offset, index_t count, void* to) {
+  /// Several threads may read at once.
+  void read(index_t offset, index_t count, void* to) const {
     require_bytes(offset, count);
-    const bool placed = offset == position_ || ::fseeko(file_.get(), offset, SEEK_SET) == 0;
-    position_ = -1;
-    const auto wanted = static_cast<std::size_t>(count);
-    if (!placed || std::fread(to, 1, wanted, file_.get()) != wanted) {
-      require(false, "cannot be read: ", std::feof(file_.get()) != 0 ? "it has shrunk" : last_system_error());
-    }
-    position_ = offset + count;
+    if (!read_whole(::fileno(file_.get()), offset, count, to))
+      require(false, "cannot be read: ", errno == 0 ? "it has shrunk" : last_system_error());
   }
 
-  [[nodiscard]] std::string read_text(index_t offset, index_t count) {
+  [[nodiscard]] std::string read_text(index_t offset, index_t count) const {
     require_bytes(offset, count);
     std::string text(static_cast<std::size_t>(count), '\0');
     read(offset, count, text.data());
     return text;
   }
 
-  [[nodiscard]] index_t read_unsigned(index_t offset, int bytes, bool big_endian = false) {
+  [[nodiscard]] index_t read_unsigned(index_t offset, int bytes, bool big_endian = false) const {
     const std::string text = read_text(offset, bytes);
     index_t value = 0;
     for (std::size_t i = 0; i < text.size(); ++i) {
@@ -97,7 +107,6 @@ class input_file {
   std::filesystem::path path_;
   file_handle file_;
   index_t size_ = 0;
-  index_t position_ = 0;
 };
 
 }  // namespace aperture::io::detail

@@ -1,0 +1,23 @@
+// team.hpp, for a build without MPI.
+#include "aperture/core/error.hpp"
+#include "examples/sar_image/team.hpp"
+
+namespace sar_image {
+
+team::team() = default;
+team::~team() = default;
+
+void team::together(const std::function<void()>& work) const {
+  aperture::detail::require(!is_one_of_several(),
+                            "this program was built without MPI, so each process would form the whole image");
+  work();
+}
+
+aperture::index_t team::least(aperture::index_t value) const { return value; }
+double team::sum(double value) const { return value; }
+void team::merge(std::span<std::uint8_t> /*marks*/) const {}
+bool team::has_failed() const { return false; }
+void team::send_to_leader(std::span<const std::byte> /*bytes*/) const {}
+void team::receive(int /*from*/, std::span<std::byte> /*bytes*/) const {}
+
+}  // namespace sar_image

@@ -1,0 +1,35 @@
+// Runs sar_image's tests that are written in Python, where NumPy writes the files and GDAL reads the maps.
+#include "tests/support/testing.hpp"
+
+namespace testing {
+namespace {
+
+void check_on_gpu(const std::string& tests, const std::string& needs) {
+  if (gpu_or_skip()) check_python("programs", tests, needs, "gpu");
+}
+
+TEST_CASE("sar_image: sarkit's CPHD files [cpu]") {
+  check_python("programs", "test_cphd.Samples", "test data, NumPy or pugixml");
+}
+TEST_CASE("sar_image: sarkit's CPHD files [gpu]") { check_on_gpu("test_cphd.Samples", "test data, NumPy or pugixml"); }
+TEST_CASE("sar_image: CPHD's variations and quirks [cpu]") {
+  check_python("programs", "test_cphd.Variations", "NumPy or pugixml");
+}
+TEST_CASE("sar_image: CPHD's variations and quirks [gpu]") { check_on_gpu("test_cphd.Variations", "NumPy or pugixml"); }
+TEST_CASE("sar_image: CPHD's flags and errors") {
+  check_python("programs", "test_cphd.Flags test_cphd.BadFiles", "NumPy or pugixml");
+}
+TEST_CASE("sar_image: stripmap and FMCW arrays [cpu]") { check_python("programs", "test_modes", "NumPy"); }
+TEST_CASE("sar_image: stripmap and FMCW arrays [gpu]") { check_on_gpu("test_modes", "NumPy"); }
+TEST_CASE("sar_image: maps and elevation models") {
+  check_python("programs", "test_maps.Maps", "rasterio, PROJ or libgeotiff");
+}
+TEST_CASE("sar_image: a cap on memory [cpu]") { check_python("programs", "test_scale.Memory", "NumPy or pugixml"); }
+TEST_CASE("sar_image: a cap on memory [gpu]") { check_on_gpu("test_scale.Memory", "NumPy or pugixml"); }
+TEST_CASE("sar_image: 1, 2 and 3 MPI ranks [cpu]") {
+  check_python("programs", "test_scale.Ranks", "MPI, NumPy or pugixml");
+}
+TEST_CASE("sar_image: 1, 2 and 3 MPI ranks [gpu]") { check_on_gpu("test_scale.Ranks", "MPI, NumPy or pugixml"); }
+
+}  // namespace
+}  // namespace testing

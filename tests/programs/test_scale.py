@@ -1,0 +1,85 @@
+"""sar_image in little memory, and as several processes."""
+
+import os
+import re
+import shutil
+import subprocess
+import time
+
+from cphd_writer import Collection, stripmap
+from harness import DEVICE, ProgramTest, error_db, np
+
+
+def mebibytes_held(said):
+    return sum(map(int, re.findall(r"(\d+) MiB", said.splitlines()[-1])))
+
+
+class Memory(ProgramTest):
+    def test_a_cap_bounds_the_memory_and_keeps_the_image(self):
+        """The file has 49 MiB and the image 31. What the program needs for one pulse and one pixel is not counted."""
+        Collection(vectors=800, samples=8000, bandwidth=1e8).write(self.folder / "in.cphd")
+        idle = mebibytes_held(self.succeeds("in.cphd --size 1x1 --pulses :1 --timings -o out.npy -o out.png"))
+        grid = "in.cphd --size 2000x2000 --interpolation linear --timings"
+        whole = self.form(f"{grid} -o whole.png", name="whole.npy")
+        cap = 32 + os.cpu_count()
+        capped = self.form(f"{grid} -o out.png --memory {cap}MiB")
+        self.assertIn(" strips ", capped.said)
+        self.assertLess(mebibytes_held(capped.said) - idle, cap)
+        self.assertGreater(mebibytes_held(whole.said) - idle, 2 * cap)
+        self.assertLess(error_db(capped.pixels, whole.pixels), -85)
+        sizes = [(self.folder / name).stat().st_size for name in ("out.png", "whole.png")]
+        self.assertAlmostEqual(sizes[0] / sizes[1], 1, 2)
+
+    def test_strips_of_a_stripmap_count_each_missing_pulse_once(self):
+        def spoil(rows):
+            rows[100, 40] = np.nan
+
+        stripmap(planar=False).write(self.folder / "in.cphd", spoil=spoil)
+        whole = self.form("in.cphd --spacing 0.1", name="whole.npy")
+        capped = self.form(f"in.cphd --spacing 0.1 --memory {8 + os.cpu_count()}MiB")
+        self.assertIn(" strips ", capped.said)
+        self.assertLess(error_db(capped.pixels, whole.pixels), -85)
+        self.assertEqual((capped.grid["pulses_left_out"], whole.grid["pulses_left_out"]), (4, 4))
+
+
+class Ranks(ProgramTest):
+    def setUp(self):
+        super().setUp()
+        if not shutil.which("mpirun"):
+            self.skipTest("it needs MPI")
+        allowed = ("OMPI_ALLOW_RUN_AS_ROOT", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "OMPI_MCA_rmaps_base_oversubscribe")
+        os.environ |= dict.fromkeys(allowed, "1") | {"PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe"}
+        stripmap(4, collector="Capella", declared_sign="+1", sign=1).write(self.folder / "in.cphd")
+
+    def test_any_count_gives_the_image_of_one_process(self):
+        alone = self.form("in.cphd --spacing 0.1", name="alone.npy")
+        for count, flags in ((1, ""), (2, ""), (3, ""), (3, f"--memory {3 + os.cpu_count() * 0.6}MiB")):
+            shared = self.form(f"in.cphd --spacing 0.1 {flags}", ("mpirun", "-n", str(count)))
+            self.assertLess(error_db(shared.pixels, alone.pixels), -85)
+            self.assertEqual((shared.said.count("Wrote out.npy"), shared.said.count("warning")), (1, 1))
+            self.assertEqual(f"on {count} ranks" in shared.said, count > 1)
+            self.assertEqual("the CPU" in shared.said, DEVICE == "cpu")
+        self.assertEqual(self.form("in.cphd --size 5x2", ("mpirun", "-n", "3")).pixels.shape, (2, 5))
+
+    def test_a_failure_on_every_rank_or_on_one_is_said_once(self):
+        self.refuses("absent.cphd", "sar_image: absent.cphd: cannot be opened", launcher=("mpirun", "-n", "3"))
+        others = ("mpirun", "-n", "2", *self.command("in.cphd -o refused.npy"), ":", "-n", "1")
+        self.refuses("absent.cphd", "rank 2: absent.cphd: cannot be opened", launcher=others)
+
+    def test_a_rank_that_fails_or_dies_in_mid_work_leaves_nothing(self):
+        flags = "--size 3000x6000 --spacing 0.005 --precision double --memory 200MiB -o out.npy -o out.png"
+        for dies in (False, True):
+            Collection(vectors=60000, samples=32, half_sides=(9, 9)).write(self.folder / "in.cphd")
+            shutil.copy(self.folder / "in.cphd", self.folder / "own.cphd")
+            second = ("sh", "-c", 'echo $$; exec "$@"', "sh", *self.command(f"own.cphd {flags}"))
+            command = ["mpirun", "-n", "1", *self.command(f"in.cphd {flags}"), ":", "-n", "1", *second]
+            with subprocess.Popen(
+                command, cwd=self.folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+            ) as job:
+                process = int(job.stdout.readline())
+                time.sleep(1.5)
+                os.kill(process, 9) if dies else os.truncate(self.folder / "own.cphd", 100)
+                said = job.communicate(timeout=120)[0]
+            self.assertNotEqual(job.returncode, 0)
+            self.assertEqual(re.findall(r"^sar_image: [^:]*", said, re.M), [] if dies else ["sar_image: rank 1"], said)
+            self.assertEqual(sorted(path.name for path in self.folder.iterdir()), ["in.cphd", "own.cphd"])
