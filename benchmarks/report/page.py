@@ -10,8 +10,9 @@ from .results import Results
 STYLE = """
 body { font: 15px/1.45 system-ui, sans-serif; color: #1a202c; max-width: 64em; margin: 2em auto; padding: 0 1em }
 table { border-collapse: collapse; margin: 1em 0; font-variant-numeric: tabular-nums }
-th, td { text-align: left; padding: .2em .7em; border-bottom: 1px solid #e2e8f0 }
+th, td { text-align: left; padding: .2em .7em; border-bottom: 1px solid #e2e8f0; min-width: 4.5em }
 img { max-width: 100% } h2 { margin-top: 2em } small { display: block; color: #4a5568 } summary { cursor: pointer }
+details { margin-bottom: 2em }
 """
 
 CEILINGS = (

@@ -98,6 +98,10 @@ class formation {
                         std::min(each, part.pulses - done), std::ref(samples_[done / each % 2]));
     };
     std::future<block> next = start_reading(0);
+    // The first touch of each page is slow, so it is not left for the copy from the device.
+    const auto touched = std::async(std::launch::async, [&] {
+      if (round == 0 && work_.on_gpu) std::fill_n(rows.data(), rows.size().area(), number{});
+    });
     const auto former = make_processor(part, {.block_pulses = each, .split_bytes = work_.plan.split_bytes});
     work_.clock.spent_on("planning and allocating");
     for (index_t done = 0; done < part.pulses; done += each) {
@@ -111,6 +115,7 @@ class formation {
       ap::detail::require<ap::error>(bar_.show(share), "interrupted; nothing was written");
       if (work_.ranks.has_failed()) throw team_failure{};
     }
+    touched.wait();
     former->finish(rows);
     report_.device_bytes = std::max(report_.device_bytes, former->bytes());
     work_.clock.spent_on("finishing each strip");

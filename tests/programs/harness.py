@@ -16,6 +16,11 @@ PROGRAM = Path(os.environ.get("APERTURE_BUILD_DIR", Path(__file__).parents[2] / 
 DEVICE = os.environ.get("APERTURE_DEVICE", "cpu")
 
 
+def little_memory(mebibytes):
+    """The flag for this much, beyond what the threads need."""
+    return f"--memory {mebibytes + 0.6 * len(os.sched_getaffinity(0))}MiB"
+
+
 def error_db(got, want):
     return 10 * np.log10(float(np.sum(abs(got - want) ** 2) / np.sum(abs(want) ** 2)) + 1e-300)
 

@@ -28,6 +28,7 @@ class FullSize(ProgramTest):
 
     def test_ten_times_the_pulses_take_the_same_memory(self):
         self.write(11566)
+        print("\nA pass over the file:", self.form("in.cphd --size 8x8 --interpolation linear --timings").said)
         usual = [self.timed("11,566 pulses", "", "usual.npy") for _ in range(3)][-1]
         capped = self.timed("11,566 pulses in 512 MiB", "--memory 512MiB")
         self.assertLess(error_db(np.array(capped.pixels[::7]), np.array(usual.pixels[::7])), -85)

@@ -3,7 +3,7 @@
 import unittest
 
 from cphd_writer import Collection, stripmap
-from harness import ProgramTest, error_db, np
+from harness import ProgramTest, error_db, little_memory, np
 
 try:
     import rasterio
@@ -117,7 +117,9 @@ class Maps(ProgramTest):
             dict(shift=-360),
         ):
             with self.subTest(options=options):
-                self.assertLess(self.misses(self.write_slope(**options), "--dem dem.tif --memory 6MiB").max(), 0.25)
+                self.assertLess(
+                    self.misses(self.write_slope(**options), f"--dem dem.tif {little_memory(5)}").max(), 0.25
+                )
         flat = self.read("")[0]
         self.assertLess(flat[flat.shape[0] // 2, flat.shape[1] // 2], 0.1)
 

@@ -1,7 +1,7 @@
 """sar_image on folders of arrays from stripmap and FMCW radars."""
 
 from cphd_writer import LIGHT
-from harness import ProgramTest, error_db, np
+from harness import ProgramTest, error_db, little_memory, np
 
 
 class Arrays(ProgramTest):
@@ -51,7 +51,7 @@ class Arrays(ProgramTest):
             lambda samples: np.stack([samples.real, samples.imag], -1).round().astype("i2"),
             lambda samples: np.asfortranarray(np.stack([samples.real, samples.imag], -1)),
         ):
-            image = self.form(self.save_rail(store) + " --memory 5MiB")
+            image = self.form(f"{self.save_rail(store)} {little_memory(4)}")
             self.assertLess(error_db(image.pixels, usual), -45)
             self.assertNotIn("warning", image.said)
 

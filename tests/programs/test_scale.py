@@ -7,7 +7,7 @@ import subprocess
 import time
 
 from cphd_writer import Collection, stripmap
-from harness import DEVICE, ProgramTest, error_db, np
+from harness import DEVICE, ProgramTest, error_db, little_memory, np
 
 
 def mebibytes_held(said):
@@ -21,7 +21,7 @@ class Memory(ProgramTest):
         idle = mebibytes_held(self.succeeds("in.cphd --size 1x1 --pulses :1 --timings -o out.npy -o out.png"))
         grid = "in.cphd --size 2000x2000 --interpolation linear --timings"
         whole = self.form(f"{grid} -o whole.png", name="whole.npy")
-        cap = 32 + os.cpu_count()
+        cap = 32 + len(os.sched_getaffinity(0))
         capped = self.form(f"{grid} -o out.png --memory {cap}MiB")
         self.assertIn(" strips ", capped.said)
         self.assertLess(mebibytes_held(capped.said) - idle, cap)
@@ -36,7 +36,7 @@ class Memory(ProgramTest):
 
         stripmap(planar=False).write(self.folder / "in.cphd", spoil=spoil)
         whole = self.form("in.cphd --spacing 0.1", name="whole.npy")
-        capped = self.form(f"in.cphd --spacing 0.1 --memory {8 + os.cpu_count()}MiB")
+        capped = self.form(f"in.cphd --spacing 0.1 {little_memory(9)}")
         self.assertIn(" strips ", capped.said)
         self.assertLess(error_db(capped.pixels, whole.pixels), -85)
         self.assertEqual((capped.grid["pulses_left_out"], whole.grid["pulses_left_out"]), (4, 4))
@@ -53,7 +53,7 @@ class Ranks(ProgramTest):
 
     def test_any_count_gives_the_image_of_one_process(self):
         alone = self.form("in.cphd --spacing 0.1", name="alone.npy")
-        for count, flags in ((1, ""), (2, ""), (3, ""), (3, f"--memory {3 + os.cpu_count() * 0.6}MiB")):
+        for count, flags in ((1, ""), (2, ""), (3, ""), (3, little_memory(3))):
             shared = self.form(f"in.cphd --spacing 0.1 {flags}", ("mpirun", "-n", str(count)))
             self.assertLess(error_db(shared.pixels, alone.pixels), -85)
             self.assertEqual((shared.said.count("Wrote out.npy"), shared.said.count("warning")), (1, 1))

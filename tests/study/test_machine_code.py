@@ -22,7 +22,7 @@ def output_of(*command, given=None):
 
 
 def plain_name(symbol):
-    """The host's name for a kernel has an L for internal linkage, and may leave out a struct's last member if it is 0."""
+    """The host's name for a kernel has an L for internal linkage, and may leave out a struct's last 0."""
     return re.sub(r"L[bi]0E(?=E)", "", symbol.replace("detailL12block_kernel", "detail12block_kernel"))
 
 

@@ -97,7 +97,7 @@ class backprojector {
                                                           .accumulate = options.accumulate,
                                                           .dwell_window = window,
                                                           .split_bytes = options.split_bytes});
-    report.model = plan.model;
+    report.model = plan.shape.model;
     report.direct_share = plan.expected.direct_share;
     return report;
   }

@@ -131,4 +131,11 @@ APERTURE_INLINE std::uint16_t half_bits_of(float value) {
 #endif
 }
 
+/// No load before this is moved down to its use, where its latency would overlap no other's.
+APERTURE_INLINE void issue_loads() {
+#if defined(__CUDA_ARCH__)
+  __syncwarp(__activemask());
+#endif
+}
+
 }  // namespace aperture::detail

@@ -82,9 +82,12 @@ constexpr tile_style style_of() {
   if (!runs_gpu_tiles<Executor>) return {false, 1, 1, 1, 0, 0, 1};
   constexpr int stencils = (0 + ... + int{Ops::kind != op_kind::pixel});
   // Several stencils have a wider halo, which a taller tile spreads over more rows.
-  const int rows = stencils > 1 ? 8 : 4;
+  // A row of RGB bytes starts on a whole word only every 16 pixels, which a wider one spreads in the same way.
+  const bool wide = stencils == 1 && ((Ops::kind == op_kind::fixed && Ops::pairs && Ops::step == 3) || ...);
+  const int columns = wide ? 64 : 32;
+  const int rows = stencils > 1 ? 8 : 128 / columns;
   const int threads = std::min({default_resident_threads<Ops>()..., stencils > 1 ? 768 : 1024});
-  return tuned_style<Executor>({true, 32, rows, threads / (32 * rows), 0, 0, stencils > 0 ? 4 : 2});
+  return tuned_style<Executor>({true, columns, rows, threads / (columns * rows), 0, 0, stencils > 0 ? 4 : 2});
 }
 
 }  // namespace aperture::detail

@@ -12,7 +12,7 @@ constexpr tile_style two_tap_style() {
   if (sizeof(In) == 1 && sizeof(Out) == 1) return tuned_style<Executor>({true, 64, 2, 8, 8, 8 * 32, 1});
   const int columns = 16 / sizeof(working_type<In, Out>) * (sizeof(Out) < 4 ? 2 : 1);
   if (sizeof(Out) < 4) return tuned_style<Executor>({true, 64, 2, 8, columns, 16 * columns, 1});
-  return tuned_style<Executor>({true, 64, 2, 6, columns, 8 * columns, 1});
+  return tuned_style<Executor>({true, 64, 2, columns > 2 ? 6 : 8, columns, 8 * columns, 1});
 }
 
 /// A thread repays its columns' taps over its rows. Fewer rows pay while each multiprocessor gets no more than this

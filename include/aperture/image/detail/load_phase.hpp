@@ -95,7 +95,7 @@ struct load_phase {
       const auto first = from.next();
       if (i * stride < rows_left) loaded[i].load(first, !copies_pieces && reader.aligned);
     }
-    asm volatile("" : : : "memory");  // or the compiler moves each load down to its use
+    if constexpr (Count > 1) issue_loads();
     APERTURE_UNROLL
     for (int i = 0; i < Count; ++i) {
       if (i * stride >= rows_left) break;

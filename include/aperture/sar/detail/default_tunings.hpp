@@ -21,10 +21,11 @@ constexpr tile_shape default_shape(range_model model, int degree) {
       {exact,                      16, 8,    8,  4,        4},    // 32 x 32
       {general,                    16, 8,    8,  3,        4},    // 32 x 32
       {direct,                     32, 8,    1,  4}};
-  constexpr tile_shape gpu_cubic{
-       recurrence,                 64, 4,   32,  2,        6};    // 64 x 128, as it has more to stage
+  constexpr tile_shape gpu_cubic[]{                               // It has twice as much to stage.
+      {recurrence,                 64, 4,   32,  2,        6},    // 64 x 128, in float
+      {recurrence,                 32, 4,   16,  3,        8}};   // 32 x 64, in double
   constexpr tile_shape gpu_double[]{
-      {recurrence,                 32, 4,   16,  3,        8},    // 32 x 64
+      {recurrence,                 64, 8,   16,  1,        8},    // 64 x 128
       {polynomial,                 32, 4,    8,  4,        4},    // 32 x 32
       {raised,                     16, 8,    8,  3,        4},    // 32 x 32
       {series,                     16, 8,    8,  3,        4},    // 32 x 32
@@ -42,7 +43,7 @@ constexpr tile_shape default_shape(range_model model, int degree) {
   // clang-format on
   const auto row = static_cast<int>(model);
   if (!on_gpu) return cpu_any[row];
-  if (single && model == recurrence && degree == 3) return gpu_cubic;
+  if (model == recurrence && degree == 3) return gpu_cubic[single ? 0 : 1];
   return single ? gpu_float[row] : gpu_double[row];
 }
 
@@ -61,6 +62,11 @@ constexpr tile_shape tuned_shape(range_model model, int degree) {
       Tuning::template value_or<resident_blocks_kind>(smaller(16, larger(1, threads / shape.threads())));
   return shape;
 }
+
+/// A second shape for the recurrence, in `float` on the GPU with linear interpolation. Its short runs cost a little
+/// more for each pixel, but its 32 x 128 tiles waste less of a small image.
+inline constexpr tile_shape small_image_shape{range_model::recurrence, 32, 8, 16, 2, 7};
+inline constexpr double small_image_cost = 1.06;
 
 /// Rough times for one backprojection, in any unit. The planner compares them to choose a model.
 struct model_costs {

@@ -47,8 +47,8 @@ struct projection_policies {
 };
 
 struct projection_plan {
-  range_model model = range_model::direct;
-  estimate expected{};
+  tile_shape shape;
+  estimate expected;
 };
 
 template <real T, executor Executor>
@@ -65,6 +65,9 @@ class projection_engine {
     return tuned_shape<T, space, tuning_type>(model, degree);
   }
   static constexpr tile_shape direct_shape = tuned_shape<T, space, tuning_type>(range_model::direct, 1);
+
+  static constexpr bool has_small_shape =
+      std::same_as<T, float> && std::same_as<space, device_memory> && std::same_as<tuning_type, tuning<>>;
 
   /// `double` spends its time on sines and cosines, so there `raised` would not repay its time to compile.
   static constexpr bool tries(range_model model) {
@@ -99,6 +102,9 @@ class projection_engine {
       if (!tries(model) || !suits_grid) continue;
       surveys_.emplace_back(where, grid_.get(), shape_of(model, 1));
       if (shape_of(model, 3) != shape_of(model, 1)) surveys_.emplace_back(where, grid_.get(), shape_of(model, 3));
+      if (has_small_shape && model == recurrence &&
+          covered(small_image_shape) * small_image_cost < covered(shape_of(model, 1)))
+        surveys_.emplace_back(where, grid_.get(), small_image_shape);
     }
     if (grid_.get().kind != grid_kind::plane) where.wait();  // The caller's arrays have now been copied.
   }
@@ -118,10 +124,9 @@ class projection_engine {
   projection_plan project(const request& whole) {
     if (!whole.geometry.receivers.empty()) survey_in_general();
     const projection_plan plan = choose_plan(whole);
-    const tile_shape shape = shape_of(plan.model, whole.degree);
-    const int resident = backend<space>::resources(where_, shape.resident_blocks).resident_blocks;
+    const int resident = backend<space>::resources(where_, plan.shape.resident_blocks).resident_blocks;
     const index_t total = std::ssize(whole.geometry.pulses);
-    const int splits = choose_splits(tiles_of(shape).count(), resident, size().area(),
+    const int splits = choose_splits(tiles_of(plan.shape).count(), resident, size().area(),
                                      std::min<index_t>(total, policies::pulses_per_launch),
                                      whole.split_bytes / index_t{sizeof(complex<T>)});
     const index_t per_pass = std::min<index_t>(policies::pulses_per_launch, index_t{splits} * longest_sum);
@@ -154,20 +159,26 @@ class projection_engine {
     return {size(), {width, shape.threads() / width}};
   }
 
+  /// The image's pixels, with those by which the tiles hang over its edges.
+  [[nodiscard]] double covered(const tile_shape& shape) const {
+    return static_cast<double>(tiles_of(shape).count()) * static_cast<double>(shape.tile().area());
+  }
+
   [[nodiscard]] projection_plan choose_plan(const request& work) const {
     constexpr model_costs costs = default_costs<T, space>();
-    projection_plan best{range_model::direct, {costs.per_pixel[static_cast<int>(range_model::direct)], 1, {}}};
+    projection_plan best{direct_shape, {costs.per_pixel[static_cast<int>(range_model::direct)], 1, {}}};
     const bool general = grid_.get().dwells != nullptr || !work.geometry.receivers.empty();
     for (const auto& survey : surveys_) {
       if (general != (survey.shape.model == range_model::general)) continue;
-      if (survey.shape != shape_of(survey.shape.model, work.degree)) continue;
+      const bool small = has_small_shape && work.degree == 1 && survey.shape == small_image_shape;
+      if (!small && survey.shape != shape_of(survey.shape.model, work.degree)) continue;
       if (costs.per_pixel[static_cast<int>(survey.shape.model)] >= best.expected.cost) break;
       const estimate found = estimate_model<T>(survey, grid_.get(), work.geometry, work.degree,
                                                static_cast<int>(work.bins.width()), staged);
       const bool asked_for = tuning_type::template has<range_model> && found.direct_share < 1;
       // The tiles of a stripmap at least pass over the pulses that do not light them.
       if (asked_for || grid_.get().dwells != nullptr || (found.direct_share < 1 && found.cost < best.expected.cost))
-        best = {survey.shape.model, found};
+        best = {survey.shape, found};
     }
     return best;
   }
@@ -219,13 +230,13 @@ class projection_engine {
     const auto count = static_cast<int>(pass.geometry.pulses.size());
     const int per_split = divide_up(count, most_splits);
     const int splits = divide_up(count, per_split);
-    const tiling tiles = tiles_of(shape_of(plan.model, pass.degree));
+    const tiling tiles = tiles_of(plan.shape);
 
     const auto partial = scratch_.template take<complex<T>>(size(), splits > 1 ? splits : 0);
     const sums_view sums = partial ? sums_view{partial.get(), size(), 0, {.count = splits}} : pass.image;
 
     const int words_per_block = 1 + divide_up(per_split, 32);
-    const index_t words = plan.model == range_model::direct ? 0 : tiles.count() * splits * words_per_block;
+    const index_t words = plan.shape.model == range_model::direct ? 0 : tiles.count() * splits * words_per_block;
     const auto marks = scratch_.template take<std::uint32_t>(words);
     if (marks) backend<space>::clear(where_, marks.get(), 4 * words);
 
@@ -253,28 +264,29 @@ class projection_engine {
 
   template <int Degree, class Job>
   void launch(const Job& job, const projection_plan& plan, const tiling& tiles) {
-    launch_tiled<range_model::recurrence, Degree>(job, plan, tiles);
-    launch_tiled<range_model::polynomial, Degree>(job, plan, tiles);
-    launch_tiled<range_model::raised, Degree>(job, plan, tiles);
-    launch_tiled<range_model::series, Degree>(job, plan, tiles);
-    launch_tiled<range_model::exact, Degree>(job, plan, tiles);
-    launch_tiled<range_model::general, Degree>(job, plan, tiles);
+    launch_tiled<shape_of(range_model::recurrence, Degree), Degree>(job, plan, tiles);
+    if constexpr (has_small_shape && Degree == 1) launch_tiled<small_image_shape, Degree>(job, plan, tiles);
+    launch_tiled<shape_of(range_model::polynomial, Degree), Degree>(job, plan, tiles);
+    launch_tiled<shape_of(range_model::raised, Degree), Degree>(job, plan, tiles);
+    launch_tiled<shape_of(range_model::series, Degree), Degree>(job, plan, tiles);
+    launch_tiled<shape_of(range_model::exact, Degree), Degree>(job, plan, tiles);
+    launch_tiled<shape_of(range_model::general, Degree), Degree>(job, plan, tiles);
 
     direct_program<Job, direct_shape.threads(), direct_shape.resident_blocks, Degree> rest{tiles, job};
-    rest.job.accumulate = job.accumulate || plan.model != range_model::direct;
+    rest.job.accumulate = job.accumulate || plan.shape.model != range_model::direct;
     backend<space>::run_blocks(where_, {tiles.count() * rest.blocks_per_tile(), job.leftovers.splits}, 0, rest);
   }
 
-  template <range_model Model, int Degree, class Job>
+  template <tile_shape Shape, int Degree, class Job>
   void launch_tiled([[maybe_unused]] const Job& job, [[maybe_unused]] const projection_plan& plan,
                     [[maybe_unused]] const tiling& tiles) {
-    if constexpr (tries(Model)) {
-      if (plan.model != Model) return;
-      const auto& survey = *std::ranges::find(surveys_, shape_of(Model, Degree), &surveyed_tiles<space>::shape);
+    if constexpr (tries(Shape.model)) {
+      if (plan.shape != Shape) return;
+      const auto& survey = *std::ranges::find(surveys_, Shape, &surveyed_tiles<space>::shape);
       const staging layout = plan.expected.layout;
-      backend<space>::run_blocks(
-          where_, {tiles.count(), job.leftovers.splits}, layout.shared_bytes<T>(Model, Degree),
-          tiled_program<Job, shape_of(Model, Degree), Degree, staged>{survey.measured.data(), layout, job});
+      backend<space>::run_blocks(where_, {tiles.count(), job.leftovers.splits},
+                                 layout.shared_bytes<T>(Shape.model, Degree),
+                                 tiled_program<Job, Shape, Degree, staged>{survey.measured.data(), layout, job});
     }
   }
 
