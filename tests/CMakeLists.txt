@@ -15,11 +15,14 @@ target_link_libraries(test_support PUBLIC doctest::doctest reference program_sup
 target_compile_definitions(test_support PRIVATE
   APERTURE_TEST_DATA="${APERTURE_TEST_DATA}" APERTURE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
-# These hold the kernels, and are optimised.
+# These hold the kernels, and are optimised. A check leaves out the GPU's default ones, which the programs compile too.
+set(default_gpu_rigs image/rig_gpu.cu sar/rig_gpu_double.cu sar/rig_gpu_float.cu)
+if(APERTURE_CHECK_ONLY)
+  set(default_gpu_rigs "")
+endif()
 aperture_add(test_rigs OBJECT
-  image/rig_gpu.cu image/rig_cpu.cpp image/rig_tuned.cu
-  image/resamplers_gpu.cu image/resamplers_cpu.cpp
-  sar/tunings_test.cu sar/rig_gpu_double.cu sar/rig_gpu_float.cu sar/rig_cpu_double.cpp sar/rig_cpu_float.cpp)
+  ${default_gpu_rigs} image/rig_cpu.cpp image/rig_tuned.cu image/resamplers_gpu.cu image/resamplers_cpu.cpp
+  sar/tunings_test.cu sar/rig_cpu_double.cpp sar/rig_cpu_float.cpp)
 target_link_libraries(test_rigs PUBLIC test_support)
 
 aperture_add(aperture_tests EXECUTABLE
