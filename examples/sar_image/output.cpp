@@ -69,8 +69,8 @@ outputs::outputs(const flags& given, const collection& data, const grid& pixels)
 void outputs::add(const complex_rows& rows) {
   const auto write = [&](const auto& image) {
     for (ap::io::output_file& file : files_) {
-      for (ap::index_t y = 0; y < image.height() && extension_of(file.path()) == ".npy"; ++y)
-        file.write(image.row(y), image.width() * given_.pixel_bytes());
+      if (extension_of(file.path()) != ".npy") continue;
+      for (ap::index_t y = 0; y < image.height(); ++y) file.write(image.row(y), image.width() * given_.pixel_bytes());
     }
     for (const auto& writer : geotiffs_) write_rows(*writer, image, given_.complex);
   };
