@@ -37,6 +37,7 @@ aperture_add(aperture_tests EXECUTABLE
   package/package_test.cpp
   programs/filters_test.cpp programs/image_files_test.cpp programs/optics_test.cpp
   programs/resize_image_test.cpp programs/sar_image_test.cpp
+  sar/autofocus_test.cpp sar/factorized_test.cpp
   sar/backprojection_test.cpp sar/compression_test.cpp sar/coverage_test.cpp sar/display_test.cpp
   sar/formation_test.cpp sar/geometry_test.cpp sar/modes_test.cpp
   sar/scenes.cpp sar/simulation_test.cpp

@@ -96,6 +96,31 @@ def block_chart(results: Results, subject: str) -> bytes | None:
     return png_of(chart)
 
 
+def growth_chart(results: Results) -> bytes | None:
+    """Time against size, for each processor that has rows."""
+    lines = {"direct_cubic": ("direct", ORANGE), "factorized": ("factorised", BLUE), "autofocus": ("autofocus", GREY)}
+
+    def times_of(row: str) -> dict[int, float]:
+        found = ((re.fullmatch(rf"more/{row}/(\d+)", name), seconds) for name, seconds in results.timed().items())
+        return dict(sorted((int(match[1]), 1e3 * seconds) for match, seconds in found if match))
+
+    panels = {title: suffix for title, suffix in (("GPU", ""), ("CPU", "_cpu")) if times_of(f"factorized{suffix}")}
+    if not panels:
+        return None
+    chart = Figure(figsize=(9, 3.6), layout="constrained")
+    for axes, (title, suffix) in zip(chart.subplots(1, len(panels), squeeze=False)[0], panels.items(), strict=True):
+        for row, (label, colour) in lines.items():
+            times = times_of(row + suffix)
+            axes.loglog(list(times), list(times.values()), "o-", color=colour, label=label)
+        sides = list(times_of(f"factorized{suffix}"))
+        axes.set_xticks(sides, [str(side) for side in sides])
+        axes.set_xticks([], minor=True)
+        axes.set(xlabel="pixels to a side; the pulses grow with them", ylabel="ms")
+        axes.set_title(title, loc="left")
+        axes.legend(frameon=False)
+    return png_of(chart)
+
+
 def ceiling_chart(results: Results) -> bytes | None:
     names = [
         f"{subject}/default/large" for subject in results.subjects() if f"{subject}/default/large" in results.timed()

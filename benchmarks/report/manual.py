@@ -9,7 +9,7 @@ from pathlib import Path
 
 from . import charts, tables
 from .ladders import LADDERS, Ladder
-from .results import ReportError, Results, Row, duration, figure, load, write_whole
+from .results import ReportError, Results, duration, figure, load, write_whole
 
 RESULTS = Path("docs/results/h100.json")
 
@@ -22,19 +22,24 @@ FORMS: dict[str, Callable[[float, dict[str, float]], str]] = {
 }
 
 
-def row_named(results: Results, name: str) -> Row | None:
+def timed_row(results: Results, name: str) -> tuple[float, dict[str, float]]:
     """The group `own` is the library's row, whether or not that is a headline."""
     names = (re.sub("^own/", f"{group}/", name) for group in ("headline", "more"))
-    return next((results.rows[one] for one in names if one in results.rows), None)
+    row = next((results.rows[one] for one in names if one in results.rows), None)
+    if row is None or row.seconds is None:
+        raise ReportError(f"{RESULTS} has nothing for '{name}'")
+    return row.seconds, row.counters
 
 
 def value_of(results: Results, request: str) -> str:
     """A request is a form and a row, as in `time:headline/sobel_u8`."""
     form, _, name = request.partition(":")
-    row = row_named(results, name)
-    if form not in FORMS or row is None or row.seconds is None:
+    if form == "gain":
+        slow, _, fast = name.partition(",")
+        return f"{timed_row(results, slow)[0] / timed_row(results, fast)[0]:.1f}x"
+    if form not in FORMS:
         raise ReportError(f"{RESULTS} has nothing for '{request}'")
-    return FORMS[form](row.seconds, row.counters)
+    return FORMS[form](*timed_row(results, name))
 
 
 def markdown_of(table: tables.Table) -> str:
@@ -97,4 +102,6 @@ def update(project: Path) -> list[Path]:
         for kind, png in drawn.items():
             if png:
                 write_whole((project / RESULTS).with_name(f"{ladder.name}_{kind}.png"), png)
+    if png := charts.growth_chart(results):
+        write_whole((project / RESULTS).with_name("growth.png"), png)
     return changed

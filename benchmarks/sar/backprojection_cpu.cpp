@@ -1,7 +1,8 @@
 // Backprojection on the CPU, beside the loop that anyone would write first.
 #include <complex>
 
-#include "aperture/sar/backprojection.hpp"
+#include "aperture/sar.hpp"
+#include "benchmarks/sar/growth.hpp"
 #include "benchmarks/sar/scenes.hpp"
 #include "benchmarks/support/rows.hpp"
 #include "benchmarks/support/suite.hpp"
@@ -66,6 +67,8 @@ void add_backprojection_on_cpu() {
   add_rows("/threads:1", {.threads = 1});
   add_rows("/threads:2", {.threads = 2});
   if (const int all = ap::cpu{}.thread_count(); all > 2) add_rows("/threads:" + std::to_string(all), {});
+  growth_rows<ap::cpu>::add_all({}, "_cpu", {{256, 256}, {512, 512}, {1024, 1024}, {2048, 2048}},
+                                [](benchmark::State& state, const auto& work) { return time_on_cpu(state, work); });
 }
 
 }  // namespace benchmarks

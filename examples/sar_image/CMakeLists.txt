@@ -1,6 +1,6 @@
 aperture_add(sar_image EXECUTABLE
-  processor_gpu.cu processor_cpu.cpp collection.cpp cphd_input.cpp flags.cpp footprint.cpp formation.cpp grid.cpp
-  input.cpp main.cpp output.cpp picture.cpp plan.cpp scene.cpp strip.cpp)
+  processor_gpu.cu processor_cpu.cpp collection.cpp cphd_input.cpp flags.cpp focusing.cpp footprint.cpp
+  formation.cpp grid.cpp input.cpp main.cpp output.cpp picture.cpp plan.cpp scene.cpp strip.cpp)
 set_target_properties(sar_image PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/..")
 set_source_files_properties(flags.cpp PROPERTIES COMPILE_OPTIONS -O0)  # as for the other programs' flags
 target_compile_definitions(sar_image PRIVATE APERTURE_HAS_CPHD=$<TARGET_EXISTS:aperture::cphd>)

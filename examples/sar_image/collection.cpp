@@ -24,6 +24,12 @@ ap::sar::compression_options collection::compression(const flags& given, ap::ind
           .chirp_rate = given.chirp_rate};
 }
 
+void collection::correct(std::span<const double> phases) {
+  corrected = std::make_shared<std::vector<ap::sar::pulse>>(pulses.begin(), pulses.end());
+  for (std::size_t n = 0; n < phases.size(); ++n) (*corrected)[n].phase_correction += phases[n];
+  pulses = *corrected;
+}
+
 void collection::keep(const pulses_flag& wanted) {
   const ap::index_t first = wanted.first;
   const ap::index_t end = wanted.end.value_or(count());

@@ -34,10 +34,25 @@ struct collection {
 
   /// The memory that it holds for as long as it lives.
   double bytes = 0;
+  /// What `pulses` points to after `correct`.
+  std::shared_ptr<std::vector<ap::sar::pulse>> corrected{};
 
   [[nodiscard]] ap::index_t count() const { return std::ssize(pulses); }
   [[nodiscard]] bool is_stripmap(const flags& given) const { return dwell_at || given.beamwidth; }
   [[nodiscard]] ap::sar::compression_options compression(const flags& given, ap::index_t pulses_taken) const;
+
+  /// Reads the pulses from `first` into `rows`.
+  template <ap::real T>
+  [[nodiscard]] ap::sar::pulse_block<T, ap::host_memory> read_block(ap::index_t first,
+                                                                    ap::host_view<ap::complex<T>> rows) const {
+    using ap::sar::detail::part_of;
+    read(first, rows);
+    return {rows, part_of(pulses, first, rows.height()), part_of(receivers, first, rows.height()),
+            part_of(bands, first, rows.height())};
+  }
+
+  /// Adds a phase to each pulse's correction.
+  void correct(std::span<const double> phases);
 
   /// Drops the pulses that --pulses leaves.
   void keep(const pulses_flag& wanted);

@@ -91,6 +91,7 @@ void add_data_flags(CLI::App& app, flags& found) {
   add_number(app, "--range-offset", "METRES", "How much too far every echo seems", found.range_offset, -1e6, 1e6);
   add_number(app, "--chirp-rate", "HZ/S", "Of an FMCW sweep, to remove its residual video phase", found.chirp_rate,
              -1e20, 1e20);
+  app.add_flag("--stored-autofocus", found.stored_autofocus, "Applies the correction that a Gotcha file carries");
 }
 
 void add_grid_flags(CLI::App& app, flags& found) {
@@ -118,6 +119,11 @@ void add_work_flags(CLI::App& app, flags& found) {
   add_number(app, "--upsample", "N=4", "Range bins for each sample", found.upsample, 1, 1024);
   support::add_choice(app, "--interpolation", found.interpolation, "Between range bins", {"cubic", "linear"});
   support::add_choice(app, "--precision", found.precision, "Of the sums and the output", {"float", "double"});
+  support::add_choice(app, "--method", found.method, "Factorized is far faster for a large image",
+                      {"direct", "factorized"});
+  add_number(app, "--accuracy", "DB=-50", "Of the factorized method, against the direct one", found.accuracy, -200,
+             -10);
+  app.add_flag("--autofocus", found.autofocus, "Finds a phase error for each pulse from the image, and removes it");
   support::add_device_flag(app, found.device);
   add_text(app, "--memory", "SIZE", "The most to use on the host and the device together, such as 512MiB",
            [&](text value) { found.memory = parse_bytes(value); });
@@ -156,6 +162,7 @@ std::optional<flags> parse_flags(int argc, char** argv) {
   require(found.info || !outputs.empty(), "--output is required (--help lists the flags)");
   require(!found.info || outputs.empty(), "--info forms no image, so it takes no --output");
   require(!found.complex || std::ranges::any_of(found.outputs, is_tiff), "--complex needs an output that ends in .tif");
+  require(!found.accuracy || found.method == "factorized", "--accuracy needs --method factorized");
   require(!found.extent || !found.size || !found.spacing,
           "--extent follows from --size and --spacing; give two of the three");
   return found;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "aperture/io/earth.hpp"
+#include "aperture/sar/method.hpp"
 #include "aperture/sar/pulses.hpp"
 
 namespace sar_image {
@@ -52,11 +53,20 @@ struct flags {
   double range_offset = 0;
   double chirp_rate = 0;
 
+  std::string method = "direct";
+  std::optional<double> accuracy;
+  bool autofocus = false;
+  bool stored_autofocus = false;
+
   std::string device = "auto";
   std::optional<double> memory;
   bool timings = false;
 
   [[nodiscard]] ap::index_t pixel_bytes() const { return precision == "float" ? 8 : 16; }
+  [[nodiscard]] ap::sar::projection_method projection() const {
+    return method == "direct" ? ap::sar::projection_method::direct : ap::sar::projection_method::factorized;
+  }
+  [[nodiscard]] double accuracy_db() const { return accuracy.value_or(ap::sar::factorization_options{}.accuracy_db); }
   /// Whether the pixels lie on a map's grid.
   [[nodiscard]] bool wants_map() const;
 };

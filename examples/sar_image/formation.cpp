@@ -37,6 +37,8 @@ class formation {
     ranks.merge(left_out_);
     report_.pulses_left_out = std::ranges::count(left_out_, 1);
     report_.backprojections = ranks.sum(report_.backprojections);
+    report_.factorized = ranks.sum(report_.factorized);
+    report_.fallback = static_cast<ap::sar::fallback_reason>(-ranks.least(-static_cast<index_t>(report_.fallback)));
     report_.pixels_with_no_height = ranks.sum(report_.pixels_with_no_height);
     return report_;
   }
@@ -57,12 +59,8 @@ class formation {
 
   /// It also marks the pulses that the library will leave out. A stripmap's strips each see only some of them.
   block read(index_t first, index_t count, ap::host_image<number>& buffer) {
-    using ap::sar::detail::part_of;
-    const collection& data = work_.data;
     const auto rows = buffer.view().rows(0, count);
-    data.read(first, rows);
-    const block got{rows, part_of(data.pulses, first, count), part_of(data.receivers, first, count),
-                    part_of(data.bands, first, count)};
+    const block got = work_.data.read_block(first, rows);
     ap::detail::backend<ap::host_memory>::for_each_row(ap::cpu{}, count, rows.width() / 4, [&](index_t row) {
       const auto band =
           got.bands.empty() ? ap::sar::sample_band{0, rows.width()} : got.bands[static_cast<std::size_t>(row)];
@@ -77,9 +75,9 @@ class formation {
                                                              const ap::sar::streaming_options& streaming) const {
     const ap::sar::compression_options options = work_.data.compression(work_.given, part.pulses);
 #if APERTURE_HAS_CUDA
-    if (work_.on_gpu) return make_gpu_processor<T>(part, options, streaming);
+    if (work_.on_gpu) return gpu_work<T>::make_processor(part, options, streaming);
 #endif
-    return make_cpu_processor<T>(part, options, streaming);
+    return cpu_work<T>::make_processor(part, options, streaming);
   }
 
   /// One block is read and converted while the one before is transferred, and the one before that projected.
@@ -102,7 +100,10 @@ class formation {
     const auto touched = std::async(std::launch::async, [&] {
       if (round == 0 && work_.on_gpu) std::fill_n(rows.data(), rows.size().area(), number{});
     });
-    const auto former = make_processor(part, {.block_pulses = each, .split_bytes = work_.plan.split_bytes});
+    const auto former = make_processor(part, {.block_pulses = each,
+                                              .split_bytes = work_.plan.split_bytes,
+                                              .method = work_.given.projection(),
+                                              .factorization = {work_.given.accuracy_db(), work_.plan.merge_bytes}});
     work_.clock.spent_on("planning and allocating");
     for (index_t done = 0; done < part.pulses; done += each) {
       const block now = next.get();
@@ -116,7 +117,9 @@ class formation {
       if (work_.ranks.has_failed()) throw team_failure{};
     }
     touched.wait();
-    former->finish(rows);
+    const ap::sar::formation_report done = former->finish(rows);
+    report_.factorized += static_cast<double>(done.pulses_factorized) * static_cast<double>(rows.size().area());
+    if (done.fallback != ap::sar::fallback_reason::none) report_.fallback = done.fallback;
     report_.device_bytes = std::max(report_.device_bytes, former->bytes());
     work_.clock.spent_on("finishing each strip");
   }

@@ -25,6 +25,9 @@ struct job_report {
   ap::index_t strips = 0;
   ap::index_t pulses_left_out = 0;
   double backprojections = 0;
+  /// Those that the factorised method stood in for, and one reason why it did not for the rest.
+  double factorized = 0;
+  ap::sar::fallback_reason fallback = ap::sar::fallback_reason::none;
   double pixels_with_no_height = 0;
   /// The most that the library held on this rank's device.
   ap::index_t device_bytes = 0;

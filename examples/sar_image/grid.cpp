@@ -71,11 +71,20 @@ void warn_of_dark_pixels(const flags& given, const collection& data, const grid&
                         unreferenced ? ", and whether the data needs a reference_ranges.npy" : ""));
 }
 
+footprint usual_footprint(const flags& given, const collection& data) {
+  return footprint_of(given, data, given.center_place ? center_at(*given.center_place, *data.area) : given.center);
+}
+
 }  // namespace
 
+grid survey_grid(const flags& given, const collection& data) {
+  const footprint usual = usual_footprint(given, data);
+  return {ap::sar::ground_plane(pixels_in(usual.extent, usual.spacing, survey_side), usual.spacing, usual.center),
+          usual.spacing};
+}
+
 grid choose_grid(const flags& given, const collection& data) {
-  footprint usual =
-      footprint_of(given, data, given.center_place ? center_at(*given.center_place, *data.area) : given.center);
+  footprint usual = usual_footprint(given, data);
   grid pixels;
   ap::vec3 center = usual.center;
   if (given.wants_map()) {

@@ -23,4 +23,9 @@ struct grid {
 /// Takes from the data whatever the flags leave open, and warns of pixels that the pulses do not reach.
 grid choose_grid(const flags& given, const collection& data);
 
+inline constexpr ap::index_t survey_side = 2048;
+
+/// The data's usual grid around the user's centre, cut down to `survey_side` pixels.
+grid survey_grid(const flags& given, const collection& data);
+
 }  // namespace sar_image

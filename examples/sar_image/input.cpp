@@ -65,7 +65,8 @@ collection read_whole(const input& source, const flags& given) {
     return hold("the scene", std::move(history));
   }
 #if APERTURE_HAS_MATIO
-  return hold(given.inputs[0].string(), ap::io::read_gotcha<T>(source.gotcha_files));
+  return hold(given.inputs[0].string(),
+              ap::io::read_gotcha<T>(source.gotcha_files, {.stored_autofocus = given.stored_autofocus}));
 #else
   throw ap::file_error(source.gotcha_files[0].string() +
                        ": this program was built without matio, which reads .mat files");
@@ -120,11 +121,15 @@ collection open_input(const input& source, const flags& given) {
   require(!cphd || (given.chirp_rate == 0 && given.range_offset == 0),
           given.chirp_rate == 0 ? "--range-offset" : "--chirp-rate",
           " is not for a CPHD file, which is compensated already");
+  require(!given.stored_autofocus || !source.gotcha_files.empty(),
+          "--stored-autofocus needs Gotcha files, which carry a correction; --autofocus finds one");
 
   collection opened = cphd                           ? open_cphd(source.cphd_file, given)
                       : !source.array_folder.empty() ? open_arrays(source.array_folder)
                       : given.precision == "float"   ? read_whole<float>(source, given)
                                                      : read_whole<double>(source, given);
+  require(!given.autofocus || !opened.is_stripmap(given),
+          "--autofocus is not for a stripmap, whose scatterers are lit by different pulses");
   opened.keep(given.pulses);
   return opened;
 }

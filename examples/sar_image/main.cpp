@@ -1,6 +1,7 @@
 // sar_image: phase history in, a focused image out.
 #include <iostream>
 
+#include "examples/sar_image/focusing.hpp"
 #include "examples/sar_image/formation.hpp"
 #include "examples/sar_image/input.hpp"
 #include "examples/support/device.hpp"
@@ -22,6 +23,7 @@ class session {
     if (!given_ || given_->info) return;
     clock_.spent_on("opening the input");
     ranks_.together([&] { prepare(); });
+    if (given_->autofocus) focus();
 
     const double before = clock_.total();
     const job_report report =
@@ -29,7 +31,8 @@ class session {
     const double seconds = clock_.total() - before;
     ranks_.together([&] {
       check(report);
-      if (files_) files_->commit(report.pulses_left_out);
+      if (files_)
+        files_->commit({report.pulses_left_out, report.factorized / std::max(report.backprojections, 1.), focus_});
     });
     clock_.spent_on("writing");
     summarise(report, seconds);
@@ -63,9 +66,24 @@ class session {
     device_ = support::choose_device(given_->device, ranks_.local_rank());
     const double host_bytes = 0.8 * support::free_host_bytes() / ranks_.local_size() + data_->bytes;
     const double device_bytes = 0.9 * device_.free_bytes / ap::detail::divide_up(ranks_.local_size(), device_.count);
-    plan_ = plan_work(*given_, *data_, pixels_, device_.is_gpu,
-                      device_.is_gpu ? std::min(host_bytes, device_bytes) : host_bytes);
+    free_bytes_ = device_.is_gpu ? std::min(host_bytes, device_bytes) : host_bytes;
+    plan_ = plan_work(*given_, *data_, pixels_, device_.is_gpu, free_bytes_);
     clock_.spent_on("starting the device");
+  }
+
+  /// The leader finds the correction alone, so that every strip has the very same.
+  void focus() {
+    focus_ = {std::vector<double>(data_->pulses.size())};
+    ranks_.together([&] {
+      if (ranks_.leads()) focus_ = find_correction(*given_, *data_, pixels_, device_.is_gpu, free_bytes_);
+    });
+    ranks_.share(std::as_writable_bytes(std::span(focus_->phases)));
+    data_->correct(focus_->phases);
+    std::cout << std::setprecision(4) << "Autofocus: the sharpness was " << focus_->sharpness_before;
+    if (focus_->rounds > 0) std::cout << ", and is now " << focus_->sharpness_after << '\n';
+    if (focus_->rounds == 0) std::cout << ". No correction raised it, so the pulses are as they were\n";
+    std::cout << std::setprecision(6);
+    clock_.spent_on("autofocus");
   }
 
   void check(const job_report& report) const {
@@ -73,6 +91,12 @@ class session {
     if (report.pulses_left_out > 0) {
       support::warn(message("left out ", report.pulses_left_out, " of ", data_->count(),
                             " pulses, for a NaN or an infinity", data_->area ? ", or as invalid vectors" : ""));
+    }
+    if (report.fallback != ap::sar::fallback_reason::none) {
+      const double share = std::ceil(100 * (1 - report.factorized / report.backprojections));
+      support::warn(message("used the direct method",
+                            report.factorized > 0 ? message(" for ", share, "% of the work") : "", ", because ",
+                            describe(report.fallback)));
     }
     if (report.pixels_with_no_height == 0) return;
     const double share = report.pixels_with_no_height / static_cast<double>(pixels_.size().area());
@@ -107,7 +131,9 @@ class session {
   grid pixels_;
   std::optional<outputs> files_;
   support::device device_;
+  double free_bytes_ = 0;
   work_plan plan_{};
+  std::optional<ap::sar::autofocus_result> focus_;
 };
 
 }  // namespace

@@ -78,18 +78,18 @@ void outputs::add(const complex_rows& rows) {
   if (picture_) picture_->add(rows);
 }
 
-void outputs::commit(ap::index_t pulses_left_out) {
+void outputs::commit(const findings& found) {
   for (const auto& writer : geotiffs_) writer->finish();
   geotiffs_.clear();
   for (ap::io::output_file& file : files_) {
-    if (extension_of(file.path()) == ".json") file.write(describe(pulses_left_out));
+    if (extension_of(file.path()) == ".json") file.write(describe(found));
     if (extension_of(file.path()) == ".png") picture_->write_png(file, !pixels_.map);
   }
   for (ap::io::output_file& file : files_) file.close();
   for (ap::io::output_file& file : files_) file.commit();
 }
 
-std::string outputs::describe(ap::index_t pulses_left_out) const {
+std::string outputs::describe(const findings& found) const {
   using json = nlohmann::ordered_json;
   const auto triple = [](const ap::vec3& point) { return json::array({point.x, point.y, point.z}); };
   const auto name = [](const std::optional<fs::path>& path) { return path ? json(path->string()) : json(); };
@@ -113,11 +113,22 @@ std::string outputs::describe(ap::index_t pulses_left_out) const {
                       {"sign", static_cast<int>(given_.sign.value_or(data_.sign))},
                       {"first_pulse", given_.pulses.first},
                       {"pulses", data_.count()},
-                      {"pulses_left_out", pulses_left_out}};
+                      {"pulses_left_out", found.pulses_left_out},
+                      {"method", given_.method},
+                      {"stored_autofocus", given_.stored_autofocus}};
+  if (given_.method == "factorized") {
+    description["accuracy_db"] = given_.accuracy_db();
+    description["share_factorized"] = found.share_factorized;
+  }
   if (data_.area) {
     const ap::io::geodetic middle = pixels_.map ? pixels_.map->to_place(pixels_.center())
                                                 : ap::io::to_geodetic(data_.area->position(pixels_.center()));
     description["center_latlon"] = json::array({middle.latitude, middle.longitude});
+  }
+  if (found.focus) {
+    description["autofocus"] = {{"sharpness_before", found.focus->sharpness_before},
+                                {"sharpness_after", found.focus->sharpness_after},
+                                {"phases", found.focus->phases}};
   }
   return description.dump(2, ' ', false, json::error_handler_t::replace) + '\n';
 }

@@ -3,6 +3,7 @@
 
 #include <list>
 
+#include "aperture/sar/autofocus_options.hpp"
 #include "examples/sar_image/grid.hpp"
 #include "examples/sar_image/picture.hpp"
 
@@ -10,6 +11,13 @@ namespace sar_image {
 
 /// The outputs, each .npy followed by its .json. Throws for an extension that names no format.
 std::vector<std::filesystem::path> output_files(const flags& given);
+
+/// What is known only once the image has been formed.
+struct findings {
+  ap::index_t pulses_left_out;
+  double share_factorized;
+  const std::optional<ap::sar::autofocus_result>& focus;
+};
 
 /// No file appears until all are written.
 class outputs {
@@ -19,10 +27,10 @@ class outputs {
 
   /// The next rows.
   void add(const complex_rows& rows);
-  void commit(ap::index_t pulses_left_out);
+  void commit(const findings& found);
 
  private:
-  [[nodiscard]] std::string describe(ap::index_t pulses_left_out) const;
+  [[nodiscard]] std::string describe(const findings& found) const;
 
   const flags& given_;
   const collection& data_;

@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "aperture/sar/autofocus.hpp"
 #include "aperture/sar/image_former.hpp"
 #include "examples/sar_image/strip.hpp"
 
@@ -13,21 +14,24 @@ template <ap::real T>
 struct processor {
   virtual ~processor() = default;
   virtual bool add(const ap::sar::pulse_block<T, ap::host_memory>& block) = 0;
-  virtual void finish(ap::host_view<ap::complex<T>> image) = 0;
+  virtual ap::sar::formation_report finish(ap::host_view<ap::complex<T>> image) = 0;
   [[nodiscard]] virtual ap::index_t bytes() const = 0;
 };
 
-template <ap::real T>
-using processor_maker = std::unique_ptr<processor<T>>(const strip&, const ap::sar::compression_options&,
-                                                      const ap::sar::streaming_options&);
+template <ap::real T, class Space>
+struct work_in {
+  static std::unique_ptr<processor<T>> make_processor(const strip& part, const ap::sar::compression_options& options,
+                                                      const ap::sar::streaming_options& streaming);
+  static ap::sar::autofocus_result autofocus(const strip& part, const ap::sar::pulse_reader<T>& read,
+                                             const ap::sar::compression_options& compression,
+                                             const ap::sar::autofocus_options& options);
+};
 
 template <ap::real T>
-std::unique_ptr<processor<T>> make_cpu_processor(const strip& part, const ap::sar::compression_options& options,
-                                                 const ap::sar::streaming_options& streaming);
+using cpu_work = work_in<T, ap::host_memory>;
 
 /// Defined only in a build with CUDA.
 template <ap::real T>
-std::unique_ptr<processor<T>> make_gpu_processor(const strip& part, const ap::sar::compression_options& options,
-                                                 const ap::sar::streaming_options& streaming);
+using gpu_work = work_in<T, ap::device_memory>;
 
 }  // namespace sar_image

@@ -39,6 +39,8 @@ class team {
   [[nodiscard]] double sum(double value) const;
   /// Sets each mark that any rank has set.
   void merge(std::span<std::uint8_t> marks) const;
+  /// Gives every rank the leader's bytes.
+  void share(std::span<std::byte> bytes) const;
 
   /// Whether another rank's `work` has thrown, so that this one's may as well stop.
   [[nodiscard]] bool has_failed() const;

@@ -16,6 +16,7 @@ void team::together(const std::function<void()>& work) const {
 aperture::index_t team::least(aperture::index_t value) const { return value; }
 double team::sum(double value) const { return value; }
 void team::merge(std::span<std::uint8_t> /*marks*/) const {}
+void team::share(std::span<std::byte> /*bytes*/) const {}
 bool team::has_failed() const { return false; }
 void team::send_to_leader(std::span<const std::byte> /*bytes*/) const {}
 void team::receive(int /*from*/, std::span<std::byte> /*bytes*/) const {}

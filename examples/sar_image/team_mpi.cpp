@@ -93,6 +93,11 @@ void team::merge(std::span<std::uint8_t> marks) const {
   });
 }
 
+void team::share(std::span<std::byte> bytes) const {
+  if (!started_) return;
+  in_pieces(bytes, [](std::byte* first, int count) { MPI_Bcast(first, count, MPI_BYTE, 0, MPI_COMM_WORLD); });
+}
+
 bool team::has_failed() const {
   int waiting = 0;
   if (started_) MPI_Iprobe(MPI_ANY_SOURCE, failure_tag, MPI_COMM_WORLD, &waiting, MPI_STATUS_IGNORE);

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import tempfile
 import unittest
@@ -50,6 +51,12 @@ class ProgramTest(unittest.TestCase):
         scratch = tempfile.TemporaryDirectory(prefix="é ")
         self.addCleanup(scratch.cleanup)
         self.folder = Path(scratch.name)
+
+    def allow_mpi(self):
+        if not shutil.which("mpirun"):
+            self.skipTest("it needs MPI")
+        allowed = ("OMPI_ALLOW_RUN_AS_ROOT", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "OMPI_MCA_rmaps_base_oversubscribe")
+        os.environ |= dict.fromkeys(allowed, "1") | {"PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe"}
 
     def command(self, flags):
         return [str(PROGRAM), "--device", DEVICE, *flags.split()]

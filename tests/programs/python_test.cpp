@@ -21,6 +21,12 @@ TEST_CASE("sar_image: CPHD's flags and errors") {
 }
 TEST_CASE("sar_image: stripmap and FMCW arrays [cpu]") { check_python("programs", "test_modes", "NumPy"); }
 TEST_CASE("sar_image: stripmap and FMCW arrays [gpu]") { check_on_gpu("test_modes", "NumPy"); }
+TEST_CASE("sar_image: the factorised method and autofocus [cpu]") {
+  check_python("programs", "test_methods", "MPI, NumPy or pugixml");
+}
+TEST_CASE("sar_image: the factorised method and autofocus [gpu]") {
+  check_on_gpu("test_methods", "MPI, NumPy or pugixml");
+}
 TEST_CASE("sar_image: maps and elevation models") {
   check_python("programs", "test_maps.Maps", "rasterio, PROJ or libgeotiff");
 }

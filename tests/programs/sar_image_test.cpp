@@ -2,11 +2,15 @@
 #include <png.h>
 
 #include <nlohmann/json.hpp>
+#include <random>
 
 #include "aperture/io/npy.hpp"
 #include "examples/support/device.hpp"
 #include "tests/io/npy_bytes.hpp"
 #include "tests/sar/scenes.hpp"
+#if APERTURE_HAS_MATIO
+#include "aperture/io/gotcha.hpp"
+#endif
 
 namespace testing {
 namespace {
@@ -31,26 +35,28 @@ struct program_fixture {
 
   /// `unusual` is big-endian, in Fortran order, with vectors as a row and a column.
   void save(bool unusual = false) const {
+    using ap::detail::message;
+    const auto [width, height] = data.samples.size();
     std::vector<double> samples;
-    for (int i = 0; i < 64 * 80; ++i) {
-      const auto sample = unusual ? data.samples(i / 80, i % 80) : data.samples(i % 64, i / 64);
+    for (ap::index_t i = 0; i < width * height; ++i) {
+      const auto sample = unusual ? data.samples(i / height, i % height) : data.samples(i % width, i / width);
       samples.insert(samples.end(), {sample.re, sample.im});
     }
-    std::vector<double> positions(240);
+    std::vector<double> positions(3 * data.pulses.size());
     std::vector<double> ranges;
     for (const sar::pulse& one : data.pulses) {
       for (std::size_t axis = 0; const double metres : {one.position.x, one.position.y, one.position.z}) {
-        positions[unusual ? axis * 80 + ranges.size() : ranges.size() * 3 + axis] = metres;
+        positions[unusual ? axis * data.pulses.size() + ranges.size() : ranges.size() * 3 + axis] = metres;
         ++axis;
       }
       ranges.push_back(one.reference_range);
     }
-    std::vector<double> hertz(64);
+    std::vector<double> hertz(static_cast<std::size_t>(width));
     for (int k = 0; double& f : hertz) f = data.pulses[0].first_frequency + k++ * data.pulses[0].frequency_step;
-    save_array("in/samples.npy", unusual ? ">c16" : "<c16", "(80, 64)", samples, unusual);
-    save_array("in/positions.npy", unusual ? ">f8" : "<f8", "(80, 3)", positions, unusual);
-    save_array("in/frequencies.npy", "<f8", unusual ? "(1, 64)" : "(64,)", hertz);
-    save_array("in/reference_ranges.npy", "<f8", unusual ? "(80, 1)" : "(80,)", ranges);
+    save_array("in/samples.npy", unusual ? ">c16" : "<c16", message("(", height, ", ", width, ")"), samples, unusual);
+    save_array("in/positions.npy", unusual ? ">f8" : "<f8", message("(", height, ", 3)"), positions, unusual);
+    save_array("in/frequencies.npy", "<f8", unusual ? message("(1, ", width, ")") : message("(", width, ",)"), hertz);
+    save_array("in/reference_ranges.npy", "<f8", message("(", height, unusual ? ", 1)" : ",)"), ranges);
   }
 
   [[nodiscard]] outcome run(const std::string& arguments) const {
@@ -96,6 +102,45 @@ struct program_fixture {
     CHECK(error_db(form(shell_word(*files) + "/*.mat --precision double" + flags), want) < -65);
   }
 
+  void check_gotcha_autofocus([[maybe_unused]] const std::string& device) {
+#if APERTURE_HAS_MATIO
+    const auto source = data_or_skip("data/gotcha");
+    if (!source) return;
+    std::vector<std::filesystem::path> files(std::filesystem::directory_iterator(*source), {});
+    std::ranges::sort(files);
+    const auto peak_db = [&](const std::string& arguments) {
+      const auto pixels =
+          values_of(form(arguments + " --size 101x101 --spacing 0.02 --center -15.6,21.6 --device " + device).view());
+      return 20 * std::log10(std::abs(std::ranges::max(pixels, {}, [](auto z) { return std::abs(z); })));
+    };
+    const double unspoiled = peak_db(shell_word(*source));
+    CHECK(peak_db(shell_word(*source) + " --autofocus") > unspoiled - 0.1);
+
+    data = ap::io::read_gotcha<double>(files, {.stored_autofocus = true});
+    save();
+    const double stored = peak_db(shell_word(*source) + " --stored-autofocus");
+    CHECK((std::abs(stored - peak_db("in")) < 1e-3 && std::abs(stored - unspoiled) > 1e-2));
+
+    std::mt19937 random(1);
+    std::normal_distribution<double> step(0, 0.3);
+    double walk = 0;
+    const std::function<double(double)> errors[] = {[](double t) { return 20 * t * t; },
+                                                    [](double t) { return 3 * std::sin(3 * std::numbers::pi * t); },
+                                                    [&](double /*t*/) { return walk += step(random); }};
+    for (const auto& error_at : errors) {
+      data = ap::io::read_gotcha<double>(files);
+      spoil(data, error_at);
+      save();
+      const double before = peak_db("in") - unspoiled;
+      const double after = peak_db("in --autofocus") - unspoiled;
+      MESSAGE("the reflector: ", before, " dB spoiled, and ", after, " dB focused");
+      CHECK((before < -3 && std::abs(after) < 0.5));
+    }
+#else
+    skip("matio was not found");
+#endif
+  }
+
   void check_grid_and_flags(const std::string& device) const {
     const std::string flags = "in --size 21x30 --spacing 0.25 --center 1,2.5 --device " + device;
     const sar::plane grid = sar::ground_plane({21, 30}, 0.25, {1, 2.5, 0});
@@ -129,6 +174,13 @@ struct program_fixture {
 TEST_CASE_FIXTURE(program_fixture, "sar_image: Gotcha's reflector matches the exact sum [cpu]") { check_gotcha("cpu"); }
 TEST_CASE_FIXTURE(program_fixture, "sar_image: Gotcha's reflector matches the exact sum [gpu]") {
   if (gpu_or_skip()) check_gotcha("gpu");
+}
+
+TEST_CASE_FIXTURE(program_fixture, "sar_image: autofocus restores Gotcha's reflector [cpu]") {
+  check_gotcha_autofocus("cpu");
+}
+TEST_CASE_FIXTURE(program_fixture, "sar_image: autofocus restores Gotcha's reflector [gpu]") {
+  if (gpu_or_skip()) check_gotcha_autofocus("gpu");
 }
 
 TEST_CASE_FIXTURE(program_fixture, "sar_image: the grid, the flags and the outputs [cpu]") {

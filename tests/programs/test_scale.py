@@ -45,10 +45,7 @@ class Memory(ProgramTest):
 class Ranks(ProgramTest):
     def setUp(self):
         super().setUp()
-        if not shutil.which("mpirun"):
-            self.skipTest("it needs MPI")
-        allowed = ("OMPI_ALLOW_RUN_AS_ROOT", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "OMPI_MCA_rmaps_base_oversubscribe")
-        os.environ |= dict.fromkeys(allowed, "1") | {"PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe"}
+        self.allow_mpi()
         stripmap(4, collector="Capella", declared_sign="+1", sign=1).write(self.folder / "in.cphd")
 
     def test_any_count_gives_the_image_of_one_process(self):

@@ -5,6 +5,7 @@
 #include <variant>
 #include <vector>
 
+#include "aperture/sar/autofocus.hpp"
 #include "aperture/sar/display.hpp"
 #include "aperture/sar/image_former.hpp"
 #include "aperture/sar/simulation.hpp"
@@ -31,6 +32,7 @@ struct projection_style {
 struct projected {
   complex_image image;
   sar::backprojection_report report;
+  ap::index_t bytes;
 };
 
 struct projector_rig {
@@ -78,6 +80,10 @@ struct rig : virtual projector_rig {
   [[nodiscard]] virtual formed form(const history& data, const sar::plane& grid,
                                     const sar::compression_options& options,
                                     const sar::streaming_options& streaming = {}, feeding style = {}) const = 0;
+  /// With `block_pulses` the pulses are read in blocks, and otherwise compressed first.
+  [[nodiscard]] virtual sar::autofocus_result focus(const history& data, const sar::plane& grid,
+                                                    const sar::compression_options& compression,
+                                                    const sar::autofocus_options& options) const = 0;
   [[nodiscard]] virtual complex_image simulate(std::span<const sar::pulse> pulses, ap::index_t samples,
                                                std::span<const sar::point_target> targets,
                                                sar::phase_sign sign) const = 0;

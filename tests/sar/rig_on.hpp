@@ -73,15 +73,15 @@ class projector_on : public virtual projector_rig {
     sar::backprojection_report report;
     const auto enqueue = [&] {
       const std::vector<sar::profile_geometry> short_lived(profiles.geometry.begin(), profiles.geometry.end());
-      report = plan.project(
-          {bins.view, short_lived, profiles.sign, profiles.periodic, profiles.compensated_for, profiles.receivers},
-          image.view, style.options);
+      report = plan.project({bins.view, short_lived, profiles.sign, profiles.periodic, profiles.compensated_for,
+                             profiles.receivers, profiles.upsample},
+                            image.view, style.options);
     };
     style.as_graph&& run_as_graph ? run_as_graph(enqueue) : enqueue();
 
     const auto bytes = static_cast<std::size_t>(bins_before.bytes());
     CHECK((bytes == 0 || std::memcmp(bins.read().data(), bins_before.data(), bytes) == 0));
-    return {image.read(), report};
+    return {image.read(), report, plan.bytes()};
   }
 
  protected:
@@ -111,6 +111,7 @@ class rig_on final : public rig, public projector_on<T, Executor> {
                       {},
                       plan.pulses_left_out()};
     result.profiles = {result.bins.view(), result.geometry, profiles.sign, profiles.periodic, profiles.compensated_for};
+    result.profiles.upsample = profiles.upsample;
     return result;
   }
 
@@ -140,6 +141,20 @@ class rig_on final : public rig, public projector_on<T, Executor> {
     result.image = image.read();
     result.bytes = former.bytes();
     return result;
+  }
+
+  [[nodiscard]] sar::autofocus_result focus(const history& data, const sar::plane& grid,
+                                            const sar::compression_options& compression,
+                                            const sar::autofocus_options& options) const override {
+    const auto samples = converted<T, double>(data.samples.view());
+    if (options.block_pulses != 0) {
+      const sar::pulse_block whole{samples.view(), data.pulses};
+      const auto read = [&](ap::index_t first, ap::index_t count) { return whole.part(first, count); };
+      return sar::autofocus<T>(where, read, compression, grid, options);
+    }
+    const auto resident = ap::make_copy(where, samples);
+    auto compressor = sar::make_range_compressor<T>(where, compression);
+    return sar::autofocus(where, compressor.compress({resident.view(), data.pulses}), grid, options);
   }
 
   [[nodiscard]] complex_image simulate(std::span<const sar::pulse> pulses, ap::index_t samples,

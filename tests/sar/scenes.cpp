@@ -108,6 +108,17 @@ history echoes(std::vector<sar::pulse> pulses, ap::index_t samples, const std::v
   return data;
 }
 
+std::vector<double> spoil(history& data, const std::function<double(double)>& error_at) {
+  std::vector<double> errors;
+  for (ap::index_t n = 0; n < data.samples.height(); ++n) {
+    const double error =
+        errors.emplace_back(error_at(2 * static_cast<double>(n) / static_cast<double>(data.samples.height() - 1) - 1));
+    for (ap::index_t k = 0; k < data.samples.width(); ++k)
+      data.samples(k, n) = data.samples(k, n) * ap::complex<double>{std::cos(error), std::sin(error)};
+  }
+  return errors;
+}
+
 sar::compression_options options_for(const history& data, ap::window_shape shape) {
   return {.pulses = data.samples.height(),
           .samples_per_pulse = data.samples.width(),

@@ -43,6 +43,9 @@ ap::host_image<float> hills(ap::extent size, double height);
 history echoes(std::vector<sar::pulse> pulses, ap::index_t samples, const std::vector<sar::point_target>& targets,
                sar::phase_sign sign = sar::phase_sign::negative);
 
+/// Turns each pulse by `error_at(t)` radians, for t from -1 to 1, and returns those errors.
+std::vector<double> spoil(history& data, const std::function<double(double)>& error_at);
+
 sar::compression_options options_for(const history& data, ap::window_shape shape = ap::window_shape::taylor);
 
 /// The exact sum, with no weight for the pulses in `left_out`.

@@ -133,7 +133,7 @@ class Report(unittest.TestCase):
         readme.write_text(page.format(*"0000"))
         (self.folder / "docs/bad.md").write_text("So <!--time:own/c-->1 s<!---->")
         self.assertEqual(
-            self.run_report("manual", "."), (2, "benchmarks/run: docs/results/h100.json has nothing for 'time:own/c'\n")
+            self.run_report("manual", "."), (2, "benchmarks/run: docs/results/h100.json has nothing for 'own/c'\n")
         )
         self.assertEqual(readme.read_text(), page.format(*"0000"))
         (self.folder / "docs/bad.md").unlink()

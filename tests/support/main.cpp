@@ -57,6 +57,7 @@ DOCTEST_REGISTER_REPORTER("failures", 1, failures_only);
 void testing::skip(const std::string& reason) { tally.reason_now = reason; }
 
 int main(int argc, char** argv) {
+  std::cout << std::unitbuf;  // A crash must not take the report of it along.
   doctest::Context context;
   context.setOption("reporters", "failures");
   context.applyCommandLine(argc, argv);

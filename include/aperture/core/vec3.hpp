@@ -35,5 +35,13 @@ namespace detail {
 
 APERTURE_INLINE bool is_finite(const vec3& a) { return is_finite(a.x) && is_finite(a.y) && is_finite(a.z); }
 
+APERTURE_INLINE vec3 each_smaller(const vec3& a, const vec3& b) {
+  return {b.x < a.x ? b.x : a.x, b.y < a.y ? b.y : a.y, b.z < a.z ? b.z : a.z};
+}
+
+APERTURE_INLINE vec3 each_larger(const vec3& a, const vec3& b) {
+  return {a.x < b.x ? b.x : a.x, a.y < b.y ? b.y : a.y, a.z < b.z ? b.z : a.z};
+}
+
 }  // namespace detail
 }  // namespace aperture

@@ -6,6 +6,7 @@
 
 #include <cub/device/device_histogram.cuh>
 #include <cub/device/device_reduce.cuh>
+#include <cub/device/device_select.cuh>
 
 #include "aperture/core/copy.hpp"
 #include "aperture/core/detail/scratch.hpp"
@@ -33,6 +34,16 @@ struct reductions<device_memory> {
     return {counts.data(), counts.data() + bins};
   }
 
+  template <class Item>
+  static std::vector<index_t> select(stream_ref where, index_t count, const Item& item) {
+    // The number that were chosen comes first.
+    const auto found = run<index_t>(where, 1 + count, [&](void* work, std::size_t& work_bytes, index_t* result) {
+      return cub::DeviceSelect::If(work, work_bytes, thrust::counting_iterator<index_t>(0), result + 1, result, count,
+                                   item, where.stream);
+    });
+    return {found.data() + 1, found.data() + 1 + found(0, 0)};
+  }
+
  private:
   template <class Item>
   static auto items(const Item& item) {
@@ -45,6 +56,7 @@ struct reductions<device_memory> {
     const gpu where{on.stream};
     scratch_pool<device_memory> scratch(where, scratch_life::call);
     const auto results = scratch.take<Result>(count);
+    backend<device_memory>::clear(where, results.get(), count * index_t{sizeof(Result)});
     std::size_t work_bytes = 0;
     check(algorithm(nullptr, work_bytes, results.get()), "size a reduction");
     const auto work = scratch.take<std::byte>(static_cast<index_t>(work_bytes) + 1);

@@ -1,11 +1,14 @@
 // Backprojection: range profiles to an image.
 #pragma once
 
-#include <vector>
+#include <memory>
 
 #include "aperture/core/cpu.hpp"
+#include "aperture/sar/detail/factorized/engine.hpp"
 #include "aperture/sar/detail/projection_engine.hpp"
+#include "aperture/sar/detail/usable_geometry.hpp"
 #include "aperture/sar/grids.hpp"
+#include "aperture/sar/method.hpp"
 #include "aperture/sar/pulses.hpp"
 #include "aperture/sar/tuning.hpp"
 
@@ -20,6 +23,8 @@ struct backprojection_options {
   window dwell_window{window_shape::none};
   /// The most scratch memory in which a small image's pulses may be shared out, to fill the processor.
   index_t split_bytes = index_t{128} << 20;
+  projection_method method = projection_method::direct;
+  factorization_options factorization{};
 };
 
 struct backprojection_report {
@@ -28,7 +33,27 @@ struct backprojection_report {
   /// The model that was chosen, and an estimate of the share of the work that it left to `range_model::direct`.
   range_model model = range_model::direct;
   double direct_share = 0;
+  /// With `projection_method::factorized`: the pulses that went that way, and why any others did not.
+  index_t pulses_factorized = 0;
+  fallback_reason fallback = fallback_reason::none;
+  /// The most times that they were merged.
+  int levels = 0;
 };
+
+namespace detail {
+
+inline void require_valid(projection_method method, const factorization_options& options) {
+  require(method == projection_method::direct || method == projection_method::factorized, "method is ",
+          static_cast<int>(method), ", but must be direct or factorized");
+  require(options.accuracy_db >= -200 && options.accuracy_db <= -10, "accuracy_db is ", options.accuracy_db,
+          ", but must be from -200 to -10");
+  require(options.scratch_bytes >= 0, "scratch_bytes is ", options.scratch_bytes, ", but must not be negative");
+}
+
+template <real T, executor Executor>
+class autofocus_engine;
+
+}  // namespace detail
 
 template <real T, executor Executor>
 class image_former;
@@ -55,6 +80,7 @@ class backprojector {
   /// On the GPU it only enqueues, and the profiles' geometry is consumed before it returns. Profiles of plain samples
   /// get the B-spline's prefilter for cubic interpolation, in scratch memory. A bin that is not finite reaches the
   /// pixels that read it. The first call with receivers inspects a grid's arrays again, and waits.
+  /// So does the first factorised one.
   ///
   /// Throws `argument_error` if the shapes disagree, the image overlaps the profiles, a bin spacing is 0, or the
   /// profiles were compensated for another interpolator.
@@ -68,35 +94,24 @@ class backprojector {
     const auto window =
         engine_.grid().dwells == nullptr ? detail::window_series<T>{} : detail::window_series<T>(options.dwell_window);
 
-    backprojection_report report;
-    std::vector<detail::projection_pulse> pulses;
-    std::vector<vec3> receivers;
-    pulses.reserve(profiles.geometry.size());
-    for (const profile_geometry& profile : profiles.geometry) {
-      const bool usable = detail::is_usable(profile) &&
-                          (profiles.receivers.empty() || detail::is_finite(profiles.receivers[pulses.size()]));
-      if (!profiles.receivers.empty()) receivers.push_back(usable ? profiles.receivers[pulses.size()] : vec3{});
-      if (!usable) {
-        ++report.pulses_left_out;
-      } else if (profile.bin_spacing == 0) {
-        throw argument_error(detail::message("backprojection: the bin spacing of pulse ", pulses.size(), " is 0"));
-      }
-      pulses.push_back(usable ? detail::projection_pulse::from(profile, profiles.sign) : detail::pulse_left_out);
-    }
-
+    const detail::usable_geometry geometry(profiles.geometry, profiles.receivers, profiles.sign);
+    backprojection_report report{.pulses_left_out = geometry.left_out};
     if (target.empty() || profiles.bins.empty()) {
       if (!options.accumulate) aperture::fill(engine_.where(), target, complex<T>{});
       return report;
     }
-    const detail::projection_plan plan = engine_.project({.bins = profiles.bins,
-                                                          .geometry = {pulses, receivers, options.first_pulse},
-                                                          .degree = degree,
-                                                          .periodic = profiles.periodic,
-                                                          .prefilter = degree == 3 && !profiles.compensated_for,
-                                                          .image = target,
-                                                          .accumulate = options.accumulate,
-                                                          .dwell_window = window,
-                                                          .split_bytes = options.split_bytes});
+    const request work{.bins = profiles.bins,
+                       .geometry = {geometry.pulses, geometry.receivers, options.first_pulse},
+                       .degree = degree,
+                       .periodic = profiles.periodic,
+                       .prefilter = degree == 3 && !profiles.compensated_for,
+                       .image = target,
+                       .accumulate = options.accumulate,
+                       .dwell_window = window,
+                       .split_bytes = options.split_bytes};
+    if (options.method == projection_method::factorized && factorize(work, profiles, options.factorization, report))
+      return report;
+    const detail::projection_plan plan = engine_.project(work);
     report.model = plan.shape.model;
     report.direct_share = plan.expected.direct_share;
     return report;
@@ -105,16 +120,42 @@ class backprojector {
   [[nodiscard]] extent size() const { return engine_.size(); }
 
   /// The memory that the plan holds, with the most scratch that a call has needed so far.
-  [[nodiscard]] index_t bytes() const { return engine_.bytes(); }
+  [[nodiscard]] index_t bytes() const { return engine_.bytes() + (factorized_ ? factorized_->bytes() : 0); }
 
  private:
   template <real, executor>
   friend class image_former;
+  friend class detail::autofocus_engine<T, Executor>;
+  using request = typename detail::projection_engine<T, Executor>::request;
+
+  /// Returns whether it has done the work. Other tunings would only add to the time to compile.
+  bool factorize(const request& work, const range_profiles<T, memory_space>& profiles,
+                 const factorization_options& options, backprojection_report& report) {
+    report.fallback = fallback_reason::tuning;
+    if constexpr (std::same_as<typename Executor::tuning_type, tuning<>>) {
+      const bool has_dwells = engine_.grid().dwells != nullptr;
+      report.fallback = has_dwells ? fallback_reason::stripmap : fallback_reason::bistatic;
+      if (has_dwells || !profiles.receivers.empty()) return false;
+      if (!factorized_) factorized_ = std::make_unique<detail::factorized_engine<T, Executor>>(engine_);
+      const int sinc_power = profiles.compensated_for ? work.degree + 1 : 0;
+      const detail::factorized_outcome done =
+          factorized_->project(engine_, work, profiles.upsample, sinc_power, options);
+      report.model = done.model;
+      report.pulses_factorized = done.pulses_factorized;
+      report.fallback = done.fallback;
+      report.levels = done.levels;
+      return true;
+    }
+    return false;
+  }
 
   void check(const range_profiles<T, memory_space>& profiles, const image_view<complex<T>, memory_space>& image,
              const backprojection_options& options) const {
     using detail::require;
     detail::require_valid(profiles.sign);
+    detail::require_valid(options.method, options.factorization);
+    require(profiles.upsample >= 1, "backprojection: the profiles' upsample is ", profiles.upsample,
+            ", but must be at least 1");
     detail::require_shape("backprojection: the image", image, size());
     detail::require_shape("backprojection: the array of bins (bins x pulses)", profiles.bins,
                           {profiles.bins.width(), std::ssize(profiles.geometry)});
@@ -130,6 +171,7 @@ class backprojector {
   }
 
   detail::projection_engine<T, Executor> engine_;
+  std::unique_ptr<detail::factorized_engine<T, Executor>> factorized_;  // made when it is first needed
 };
 
 /// A `backprojector` in precision `T`.

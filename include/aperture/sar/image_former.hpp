@@ -28,6 +28,8 @@ struct streaming_options {
   index_t block_pulses = 0;
   /// As in `backprojection_options`.
   index_t split_bytes = backprojection_options{}.split_bytes;
+  projection_method method = projection_method::direct;
+  factorization_options factorization{};
 };
 
 struct formation_report {
@@ -36,6 +38,9 @@ struct formation_report {
   index_t pulses_left_out = 0;
   /// Whether `on_progress` returned false. The image is then that of the first `pulses` pulses.
   bool cancelled = false;
+  /// As in `backprojection_report`, over all the blocks.
+  index_t pulses_factorized = 0;
+  fallback_reason fallback = fallback_reason::none;
 };
 
 namespace detail {
@@ -44,7 +49,9 @@ template <real T, class Space>
 index_t choose_block_pulses(const compression_options& options, const streaming_options& streaming, index_t pixels) {
   require(options.pulses >= 0, "pulses is ", options.pulses, ", but must not be negative");
   require(streaming.block_pulses >= 0, "block_pulses is ", streaming.block_pulses, ", but must not be negative");
-  const index_t usual = usual_block_pulses(options, pixels, sizeof(complex<T>), std::same_as<Space, device_memory>);
+  require_valid(streaming.method, streaming.factorization);
+  const index_t usual =
+      usual_block_pulses(options, pixels, sizeof(complex<T>), std::same_as<Space, device_memory>, streaming.method);
   if (streaming.block_pulses == 0) return usual;
   return options.pulses > 0 ? std::min(streaming.block_pulses, options.pulses) : streaming.block_pulses;
 }
@@ -105,8 +112,7 @@ class image_former {
         pulse_window_(options.pulse_window, has_dwells() ? 0 : std::max<index_t>(options.pulses, 0)),
         block_{options.samples_per_pulse,
                detail::choose_block_pulses<T, memory_space>(options, streaming, projector_.size().area())},
-        on_progress_(std::move(streaming.on_progress)),
-        split_bytes_(streaming.split_bytes),
+        streaming_(std::move(streaming)),
         sums_(where, projector_.size()),
         compressor_(where, options, block_.height),
         slots_{slot{{where, block_}}, slot{{where, block_}}} {
@@ -199,12 +205,16 @@ class image_former {
                                     : std::span<std::uint8_t>{};
     const auto profiles =
         compressor_.compress(waiting_.with(slots_[0].samples.open()), pulse_window_, report_.pulses, false, marks);
-    projector_.project(profiles, sums_,
-                       {.interpolation = options.interpolation,
-                        .accumulate = report_.pulses > 0,
-                        .first_pulse = has_dwells() ? report_.pulses : 0,
-                        .dwell_window = options.pulse_window,
-                        .split_bytes = split_bytes_});
+    const backprojection_report done = projector_.project(profiles, sums_,
+                                                          {.interpolation = options.interpolation,
+                                                           .accumulate = report_.pulses > 0,
+                                                           .first_pulse = has_dwells() ? report_.pulses : 0,
+                                                           .dwell_window = options.pulse_window,
+                                                           .split_bytes = streaming_.split_bytes,
+                                                           .method = streaming_.method,
+                                                           .factorization = streaming_.factorization});
+    report_.pulses_factorized += done.pulses_factorized;
+    if (report_.fallback == fallback_reason::none) report_.fallback = done.fallback;
     slots_[0].samples.close();
     report_.pulses += count;
     slots_[0].pulses_when_done = report_.pulses;
@@ -219,15 +229,15 @@ class image_former {
     const index_t done = std::exchange(busy.pulses_when_done, 0);
     if (done == 0) return;
     busy.samples.wait();
-    if (on_progress_ && !report_.cancelled) report_.cancelled = !on_progress_({done, compressor_.options().pulses});
+    if (streaming_.on_progress && !report_.cancelled)
+      report_.cancelled = !streaming_.on_progress({done, compressor_.options().pulses});
   }
 
   Executor where_;
   backprojector<T, Executor> projector_;
   window_weights pulse_window_;  // none for a stripmap
   extent block_;
-  std::function<bool(const progress&)> on_progress_;
-  index_t split_bytes_;
+  streaming_options streaming_;
   image<complex<T>, memory_space> sums_;
   detail::compression_engine<T, Executor> compressor_;
   std::array<slot, 2> slots_;       // the one being filled, and the one being worked on

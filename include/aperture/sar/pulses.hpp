@@ -40,6 +40,8 @@ struct pulse {
   double frequency_step = 0;
   /// Phase compensation: range compression refers the pulse to `reference_range + reference_shift`.
   double reference_shift = 0;
+  /// Range compression multiplies the samples by exp(j phase_correction). `autofocus` finds these.
+  double phase_correction = 0;
 };
 
 /// The samples of a pulse that hold its signal. Those on either side are guard samples, which are never read.
@@ -91,6 +93,8 @@ struct profile_geometry {
   double bin_spacing = 0;
   /// The frequency that was moved to zero when the profile was made.
   double carrier = 0;
+  /// Backprojection multiplies the profile by exp(j phase_correction). It needs a carrier that is not 0.
+  double phase_correction = 0;
 };
 
 /// Range profiles from `range_compressor` or from anywhere else. It owns nothing.
@@ -108,6 +112,8 @@ struct range_profiles {
   std::optional<aperture::interpolation> compensated_for = std::nullopt;
   /// As in `pulse_block`.
   std::span<const vec3> receivers{};
+  /// The bins' rate over the width of the signal's spectrum, which is centred on zero. The factorised method needs it.
+  double upsample = 1;
 };
 
 template <class Bin, class Space, class... Rest>
@@ -141,11 +147,12 @@ void require_one_each(const char* name, std::span<const T> values, std::size_t p
 /// A pulse with a number that is not finite is left out of the image.
 inline bool is_usable(const pulse& one) {
   return is_finite(one.position) && is_finite(one.reference_range) && is_finite(one.first_frequency) &&
-         is_finite(one.frequency_step) && is_finite(one.reference_shift);
+         is_finite(one.frequency_step) && is_finite(one.reference_shift) && is_finite(one.phase_correction);
 }
 
 inline bool is_usable(const profile_geometry& one) {
-  return is_usable(pulse{one.position, one.reference_range, one.carrier, one.bin_spacing, one.start_range});
+  return is_usable(
+      pulse{one.position, one.reference_range, one.carrier, one.bin_spacing, one.start_range, one.phase_correction});
 }
 
 inline double carrier_of(const pulse& one, index_t samples) {

@@ -345,6 +345,15 @@ APERTURE_INLINE void set_bits(std::uint32_t* word, std::uint32_t bits) {
 #endif
 }
 
+/// Sets a byte to 1. Other threads may do the same to it at the same time.
+APERTURE_INLINE void set_mark(std::uint8_t* mark) {  // NOLINT(readability-non-const-parameter): it is stored to
+#if defined(__CUDA_ARCH__)
+  *mark = 1;
+#else
+  __atomic_store_n(mark, std::uint8_t{1}, __ATOMIC_RELAXED);
+#endif
+}
+
 /// The index of the calling GPU thread in its block; 0 on the CPU.
 APERTURE_INLINE int thread_index() {
 #if defined(__CUDA_ARCH__)

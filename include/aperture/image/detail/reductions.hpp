@@ -41,6 +41,16 @@ struct reductions {
     return counts;
   }
 
+  /// The indices for which `item` is true, in order.
+  template <class Item>
+  static std::vector<index_t> select(const cpu& /*where*/, index_t count, const Item& item) {
+    std::vector<index_t> chosen;
+    for (index_t i = 0; i < count; ++i) {
+      if (item(i)) chosen.push_back(i);
+    }
+    return chosen;
+  }
+
  private:
   static constexpr index_t band = 65536;
 };

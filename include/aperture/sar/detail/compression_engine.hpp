@@ -80,7 +80,8 @@ class compression_engine {
             .sign = options_.sign,
             .periodic = !options_.real_samples,
             .compensated_for = options_.compensate ? std::optional(options_.interpolation) : std::nullopt,
-            .receivers = receivers_};
+            .receivers = receivers_,
+            .upsample = upsample_of(loads, kept)};
   }
 
   /// Waits for the executor.
@@ -123,6 +124,18 @@ class compression_engine {
       geometry_.back().reference_range -= options_.range_offset;
     }
     return loads;
+  }
+
+  /// Deskewing multiplies a profile by a chirp, which widens its spectrum.
+  [[nodiscard]] double upsample_of(const std::vector<loading_pulse>& loads, index_t bins) const {
+    double widening = 0;
+    for (const loading_pulse& one : loads) {
+      const double last_delay = one.first_delay + static_cast<double>(bins) * one.delay_step;
+      const double longest = std::max(std::abs(one.first_delay), std::abs(last_delay));
+      widening = std::max(widening, 2 * std::abs(options_.chirp_rate) * longest * one.delay_step);
+    }
+    const double share = static_cast<double>(options_.samples_per_pulse) / static_cast<double>(batch_.width);
+    return 1 / std::min(1., share + widening);
   }
 
   /// One over the interpolator's response. The first row has the range window too, divided by its sum.

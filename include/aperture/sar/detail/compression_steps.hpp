@@ -37,7 +37,7 @@ struct loading_pulse {
     const double shift =
         static_cast<double>(reference_bin(one, bins, options.real_samples)) / static_cast<double>(bins);
     return {weight,
-            std::remainder(turns_per_hertz * profile.carrier, 1.),
+            std::remainder(turns_per_hertz * profile.carrier + one.phase_correction / (2 * pi), 1.),
             std::remainder(turns_per_hertz * direction * one.frequency_step - shift, 1.),
             direction,
             0,

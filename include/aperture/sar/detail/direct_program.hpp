@@ -59,10 +59,12 @@ struct direct_program {
   APERTURE_INLINE void run(block_id id, std::byte* /*shared*/) const {
     // A launch has fewer than 2^31 blocks, and a 32-bit division is much the cheaper.
     const auto per_tile = static_cast<unsigned>(blocks_per_tile());
-    const unsigned tile = static_cast<unsigned>(id.x) / per_tile;
+    const unsigned tile_block = static_cast<unsigned>(id.x) / per_tile;
     const unsigned first_in_tile = static_cast<unsigned>(id.x) % per_tile * Threads;
-    const std::uint32_t* marks = job.leftovers.words == nullptr ? nullptr : job.leftovers.of_block(tile, id.y);
+    const std::uint32_t* marks = job.leftovers.words == nullptr ? nullptr : job.leftovers.of_block(tile_block, id.y);
     if (marks != nullptr && marks[0] == 0) return;
+    const index_t tile = job.tile_of(tile_block, id.y);
+    if (tile < 0) return;
 
     thread_block<pixel_state, Threads, VectorBytes == 0> block;
     block.each_thread([&](pixel_state& pixel, int thread) APERTURE_INLINE_LAMBDA {

@@ -1,6 +1,7 @@
 // The module's public headers, without the FFT library that sar.hpp and sar.cuh each add.
 #pragma once
 
+#include "aperture/sar/autofocus.hpp"
 #include "aperture/sar/backprojection.hpp"
 #include "aperture/sar/beam.hpp"
 #include "aperture/sar/coverage.hpp"

@@ -20,9 +20,15 @@ struct projection_pulse {
   double turns_per_metre;
 
   static projection_pulse from(const profile_geometry& profile, phase_sign sign) {
-    return {profile.position, profile.reference_range, profile.start_range, 1 / profile.bin_spacing,
-            -static_cast<int>(sign) * 2 * profile.carrier / speed_of_light};
+    const double turns_per_metre = -static_cast<int>(sign) * 2 * profile.carrier / speed_of_light;
+    // To move the reference and the bins by the same hair in opposite ways changes the phase and nothing else.
+    const double turns = std::remainder(profile.phase_correction / (2 * pi), 1.);
+    const double hair = turns == 0 ? 0 : turns / turns_per_metre;
+    return {profile.position, profile.reference_range - hair, profile.start_range + hair, 1 / profile.bin_spacing,
+            turns_per_metre};
   }
+
+  [[nodiscard]] bool is_left_out() const { return start_range >= 1e200; }
 
   [[nodiscard]] APERTURE_INLINE double bin_at(double beyond_reference) const {
     return (beyond_reference - start_range) * bins_per_metre;
@@ -79,13 +85,41 @@ struct general_terms {
   window_series<T> window{};
 };
 
+/// Some parts of the image, for the factorised method. A part is a whole number of tiles.
+struct part_choice {
+  extent size{};  // of each, in pixels; empty for the image as a whole
+  index_t first = 0;
+  index_t count = 0;
+  const std::uint8_t* marks = nullptr;  // for every part of the image, or null
+  /// Each part has pulses of its own, and those with a mark are passed over. Otherwise they are the only ones done.
+  bool own_pulses = false;
+};
+
+/// Lists the tiles of each chosen part. A tile that is not to be done is -1.
+struct list_tiles {
+  part_choice parts;
+  tiling tiles;
+  int* list;
+
+  APERTURE_INLINE void operator()(index_t member, index_t chosen) const {
+    const index_t part = parts.first + chosen;
+    const pixel_index pixel =
+        tiling{tiles.image, parts.size}.corner(part) + tiling{parts.size, tiles.tile}.corner(member);
+    const bool marked = parts.marks != nullptr && parts.marks[part] != 0;
+    const bool wanted =
+        marked != parts.own_pulses && pixel.column < tiles.image.width && pixel.row < tiles.image.height;
+    const index_t tile = pixel.row / tiles.tile.height * tiles.across() + pixel.column / tiles.tile.width;
+    list[chosen * (parts.size.area() / tiles.tile.area()) + member] = wanted ? static_cast<int>(tile) : -1;
+  }
+};
+
 /// `Bins` is `global_bins` or a `texture_ref`; `Pulses` is a pointer or a `pulse_table`.
 template <real T, class Space, class Bins, class Pulses>
 struct projection_job {
   using value_type = T;
 
   pixel_grid grid;
-  image_view<complex<T>, Space> sums;  // a frame for each split
+  image_view<complex<T>, Space> sums;  // a frame for each split, unless the tiles are listed
   bool accumulate;
   Bins bins;
   int bin_count;
@@ -95,6 +129,13 @@ struct projection_job {
   leftover_marks leftovers;
   Pulses pulses;
   general_terms<T> general;
+  index_t tiles_per_split;
+  const int* listed_tiles;  // for each split, or null if every split does every tile
+
+  /// The tile of a block, or -1 for none.
+  [[nodiscard]] APERTURE_INLINE index_t tile_of(index_t block, int split) const {
+    return listed_tiles == nullptr ? block : listed_tiles[split * tiles_per_split + block];
+  }
 
   [[nodiscard]] APERTURE_INLINE pulse_range pulses_of(int split) const {
     return {split * pulses_per_split, smaller(pulse_count, (split + 1) * pulses_per_split)};
@@ -102,7 +143,7 @@ struct projection_job {
 
   APERTURE_INLINE void store(pixel_index pixel, int split, complex<T> sum) const {
     if (pixel.column >= sums.width() || pixel.row >= sums.height()) return;
-    complex<T>& target = sums(pixel.column, pixel.row, split);
+    complex<T>& target = sums(pixel.column, pixel.row, listed_tiles == nullptr ? split : 0);
     target = accumulate ? target + sum : sum;
   }
 };

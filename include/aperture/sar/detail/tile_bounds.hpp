@@ -26,8 +26,8 @@ class coordinate_limits {
  public:
   APERTURE_INLINE void include(const vec3& point) {
     if (!is_finite(point)) return;
-    low_ = {smaller(low_.x, point.x), smaller(low_.y, point.y), smaller(low_.z, point.z)};
-    high_ = {larger(high_.x, point.x), larger(high_.y, point.y), larger(high_.z, point.z)};
+    low_ = each_smaller(low_, point);
+    high_ = each_larger(high_, point);
   }
 
   APERTURE_INLINE void include(const coordinate_limits& other) {
@@ -45,27 +45,51 @@ class coordinate_limits {
   vec3 high_{-DBL_MAX, -DBL_MAX, -DBL_MAX};
 };
 
-APERTURE_INLINE coordinate_limits limits_of_run(const pixel_grid& grid, const tile_shape& shape, pixel_index corner,
-                                                int thread) {
+/// Three axes at right angles. Boxes lie along them.
+struct scene_frame {
+  vec3 axis[3] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
+
+  /// It stays x, y and z if the two directions do not span a plane.
+  static APERTURE_INLINE scene_frame along(const vec3& first, const vec3& second) {
+    const vec3 normal = cross(first, second);
+    const double area = length(normal);
+    if (!is_finite(area) || area <= 1e-3 * length(first) * length(second) + 1e-100) return {};
+    const vec3 x = first * (1 / length(first));
+    const vec3 z = normal * (1 / area);
+    return {{x, cross(z, x), z}};
+  }
+
+  [[nodiscard]] APERTURE_INLINE vec3 to_local(const vec3& point) const {
+    return {dot(point, axis[0]), dot(point, axis[1]), dot(point, axis[2])};
+  }
+  [[nodiscard]] APERTURE_INLINE vec3 to_world(const vec3& local) const {
+    return axis[0] * local.x + axis[1] * local.y + axis[2] * local.z;
+  }
+};
+
+/// The limits of `point_at(pixel)` over one thread's run.
+template <class Point>
+APERTURE_INLINE coordinate_limits limits_over_run(const tile_shape& shape, pixel_index corner, int thread,
+                                                  const Point& point_at) {
   coordinate_limits limits;
   APERTURE_UNROLL_BY(1)
-  for (int member = 0; member < shape.run; ++member) {
-    const pixel_index pixel = corner + shape.place(thread, member);
-    limits.include(grid.clamped_position(pixel.column, pixel.row));
-  }
+  for (int member = 0; member < shape.run; ++member) limits.include(point_at(corner + shape.place(thread, member)));
   return limits;
+}
+
+APERTURE_INLINE coordinate_limits limits_of_run(const pixel_grid& grid, const tile_shape& shape, pixel_index corner,
+                                                int thread) {
+  return limits_over_run(shape, corner, thread, [&](pixel_index pixel) APERTURE_INLINE_LAMBDA {
+    return grid.clamped_position(pixel.column, pixel.row);
+  });
 }
 
 /// The same for a terrain's heights, which it holds in z.
 APERTURE_INLINE coordinate_limits heights_of_run(const pixel_grid& grid, const tile_shape& shape, pixel_index corner,
                                                  int thread) {
-  coordinate_limits limits;
-  APERTURE_UNROLL_BY(1)
-  for (int member = 0; member < shape.run; ++member) {
-    const pixel_index pixel = corner + shape.place(thread, member);
-    limits.include({0, 0, grid.clamped_height(pixel.column, pixel.row)});
-  }
-  return limits;
+  return limits_over_run(shape, corner, thread, [&](pixel_index pixel) APERTURE_INLINE_LAMBDA {
+    return vec3{0, 0, grid.clamped_height(pixel.column, pixel.row)};
+  });
 }
 
 /// From the centre of a box with these half edges to its farthest corner.
@@ -128,9 +152,7 @@ struct measure_tile {
   }
 
   [[nodiscard]] APERTURE_INLINE tile_bounds turned_bounds(pixel_index corner) const {
-    vec3 axes[3] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
-    follow_edges(corner, axes);
-
+    const scene_frame frame = follow_edges(corner);
     coordinate_limits along_axes;
     double run_radius = 0;
     for (int thread = 0; thread < shape.threads(); ++thread) {
@@ -139,29 +161,21 @@ struct measure_tile {
         const pixel_index pixel = corner + shape.place(thread, member);
         const vec3 point = grid.clamped_position(pixel.column, pixel.row);
         if (!is_finite(point)) continue;
-        along_axes.include({dot(point, axes[0]), dot(point, axes[1]), dot(point, axes[2])});
+        along_axes.include(frame.to_local(point));
         run_radius = larger(run_radius, length(point - middle));
       }
     }
-    const vec3 middle = along_axes.middle();
     const vec3 half = along_axes.half_size();
-    return {axes[0] * middle.x + axes[1] * middle.y + axes[2] * middle.z,
-            {axes[0] * half.x, axes[1] * half.y, axes[2] * half.z},
+    return {frame.to_world(along_axes.middle()),
+            {frame.axis[0] * half.x, frame.axis[1] * half.y, frame.axis[2] * half.z},
             length(half),
             run_radius};
   }
 
-  /// Leaves the axes as they are if the tile's corners do not span a plane.
-  APERTURE_INLINE void follow_edges(pixel_index corner, vec3 (&axes)[3]) const {
+  [[nodiscard]] APERTURE_INLINE scene_frame follow_edges(pixel_index corner) const {
     const vec3 first = grid.position(corner.column, corner.row);
-    const vec3 across = grid.clamped_position(corner.column + shape.tile().width - 1, corner.row) - first;
-    const vec3 along = grid.clamped_position(corner.column, corner.row + shape.tile().height - 1) - first;
-    const vec3 normal = cross(across, along);
-    const double area = length(normal);
-    if (!is_finite(area) || area <= 1e-3 * length(across) * length(along) + 1e-100) return;
-    axes[0] = across * (1 / length(across));
-    axes[2] = normal * (1 / area);
-    axes[1] = cross(axes[2], axes[0]);
+    return scene_frame::along(grid.clamped_position(corner.column + shape.tile().width - 1, corner.row) - first,
+                              grid.clamped_position(corner.column, corner.row + shape.tile().height - 1) - first);
   }
 };
 

@@ -77,11 +77,13 @@ struct tiled_program {
     constexpr int players = threads / lane_count<V>;
     constexpr tile_shape shape = Shape;
 
+    const index_t own_tile = job.tile_of(id.x, id.y);
+    if (own_tile < 0) return;
     const shared_memory memory(shared, *this);
     thread_block<run_type, players, on_gpu> block;
 
     block.each_thread([&](run_type& /*run*/, int player) APERTURE_INLINE_LAMBDA {
-      if (player == 0) *memory.facts = facts_of(id.x);
+      if (player == 0) *memory.facts = facts_of(own_tile);
     });
     block.barrier();
     const pulse_range pulses = general ? lighting(memory.facts->bounds, id.y) : job.pulses_of(id.y);

@@ -1,0 +1,60 @@
+// Phase-gradient autofocus: the phase error of each pulse, found from the image itself.
+#pragma once
+
+#include <functional>
+
+#include "aperture/sar/detail/autofocus/engine.hpp"
+#include "aperture/sar/detail/block_size.hpp"
+#include "aperture/sar/detail/compression_engine.hpp"
+
+namespace aperture::sar {
+
+/// Finds a phase for each pulse that makes the image on `grid` sharper. It takes what each pulse adds to the brightest
+/// scatterers, and the leading eigenvector of those histories. It changes nothing, and waits for the executor.
+///
+/// `grid` is a `plane`, `terrain` or `points`, with pixels about a resolution cell apart. The error must be the same
+/// all over it, and as a distance under about half a range cell.
+///
+/// Throws `argument_error` for a `stripmap`, an option that is out of range, or what `backprojector` refuses.
+template <executor Executor, real T, class Grid>
+autofocus_result autofocus(const Executor& where, const range_profiles<T, memory_space_of<Executor>>& profiles,
+                           const Grid& grid, const autofocus_options& options = {}) {
+  detail::autofocus_engine<T, Executor> engine(where, grid, options);
+  return engine.run(std::ssize(profiles.geometry), [&](index_t /*first*/) { return profiles; });
+}
+
+/// Gives pulses [first, first + count) of a collection. They need last only until it is called again.
+template <real T>
+using pulse_reader = std::function<pulse_block<T, host_memory>(index_t first, index_t count)>;
+
+/// The same for `compression.pulses` pulses that need not fit in memory. It reads them once, and then twice in each
+/// round. It also throws what `read` does, and `argument_error` if that gives the wrong number of pulses.
+template <real T, executor Executor, class Grid>
+autofocus_result autofocus(const Executor& where, const pulse_reader<T>& read, const compression_options& compression,
+                           const Grid& grid, const autofocus_options& options = {}) {
+  using space = memory_space_of<Executor>;
+  detail::autofocus_engine<T, Executor> engine(where, grid, options);
+  const index_t total = compression.pulses;
+  detail::require(total >= 1, "autofocus: pulses is ", total, ", but must be the count of the whole collection");
+  const index_t each = options.block_pulses > 0
+                           ? std::min(options.block_pulses, total)
+                           : detail::usual_block_pulses(compression, engine.size().area(), sizeof(complex<T>),
+                                                        std::same_as<space, device_memory>, options.method);
+  detail::compression_engine<T, Executor> compressor(where, compression, each);
+  const window_weights window(compression.pulse_window, total);
+  image<complex<T>, space> samples(where, {compression.samples_per_pulse, each});
+
+  return engine.run(total, [&](index_t first) {
+    const index_t count = std::min(each, total - first);
+    const pulse_block<T, host_memory> block = read(first, count);
+    detail::require(std::ssize(block.pulses) == count, "autofocus: asked for ", count, " pulses, but was given ",
+                    block.pulses.size());
+    detail::require_valid(block, compression.samples_per_pulse, first);
+    const auto rows = samples.view().rows(0, count);
+    aperture::copy(where, block.samples, rows);
+    where.wait();
+    return compressor.compress({rows, block.pulses, block.receivers, block.bands}, window, first, false);
+  });
+}
+
+}  // namespace aperture::sar

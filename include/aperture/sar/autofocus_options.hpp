@@ -1,0 +1,32 @@
+// What autofocus is asked, and what it answers.
+#pragma once
+
+#include <vector>
+
+#include "aperture/sar/method.hpp"
+
+namespace aperture::sar {
+
+struct autofocus_options {
+  /// The most scatterers that the error is estimated from, up to 1,024.
+  int scatterers = 64;
+  /// The most times that they are picked afresh, from an image that has the correction so far.
+  int rounds = 5;
+  /// How those images are formed.
+  projection_method method = projection_method::factorized;
+  factorization_options factorization{.accuracy_db = -35};
+  /// For a collection that is read in blocks, the pulses of each. 0 chooses by the sizes.
+  index_t block_pulses = 0;
+};
+
+struct autofocus_result {
+  /// For each pulse, the radians to add to its `phase_correction`. They have no constant or linear part.
+  std::vector<double> phases;
+  /// mean |pixel|^4 / (mean |pixel|^2)^2 over the finite pixels: 2 for speckle, and 0 for an image of zeros.
+  double sharpness_before = 0;
+  double sharpness_after = 0;
+  /// Those that made the image sharper. With none, the phases are all 0.
+  int rounds = 0;
+};
+
+}  // namespace aperture::sar

@@ -1,0 +1,220 @@
+// The host side of the factorised method: plan a pass, merge level by level, and project the last level's parts.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "aperture/sar/detail/factorized/merge_program.hpp"
+#include "aperture/sar/detail/factorized/pass_plan.hpp"
+#include "aperture/sar/detail/projection_engine.hpp"
+
+namespace aperture::sar::detail {
+
+/// Marks each part that comes near the end of any profile.
+struct mark_ends {
+  static constexpr int pulses_per_call = 64;
+
+  end_test test;
+  const vec3* centers;
+  const projection_pulse* pulses;
+  index_t pulse_count;
+  std::uint8_t* marks;
+
+  APERTURE_INLINE void operator()(index_t part, index_t call) const {
+    for (index_t pulse = call * pulses_per_call; pulse < smaller(pulse_count, (call + 1) * pulses_per_call); ++pulse) {
+      if (test.zone(pulses[pulse], centers[part]) % 2 == 1) return set_mark(marks + part);
+    }
+  }
+};
+
+struct factorized_outcome {
+  index_t pulses_factorized = 0;
+  int levels = 0;
+  fallback_reason fallback = fallback_reason::none;
+  range_model model = range_model::direct;
+};
+
+template <real T, executor Executor>
+class factorized_engine {
+  using space = memory_space_of<Executor>;
+  using projector = projection_engine<T, Executor>;
+  using request = typename projector::request;
+  template <class Element>
+  using buffer = typename scratch_pool<space>::template buffer<Element>;
+
+ public:
+  /// Waits for the executor, unless the grid is a plane.
+  explicit factorized_engine(const projector& direct)
+      : where_(direct.where()), cells_(where_, direct.grid(), direct.smallest_part()), scratch_(where_) {}
+
+  /// `sinc_power` is the response that was divided out of the profiles.
+  factorized_outcome project(projector& direct, const request& whole, double upsample, int sinc_power,
+                             const factorization_options& options) {
+    constexpr double cubic_cost = 1.7;
+    const double linear_cost = direct.choose_plan(whole.geometry, whole.degree, whole.bins.width()).expected.cost;
+    factorized_task task{.options = options,
+                         .upsample = upsample,
+                         .sinc_power = sinc_power,
+                         .arithmetic_error = error_budget<T>,
+                         .bin_bytes = sizeof(complex<T>),
+                         .direct_cost = linear_cost * (whole.degree == 3 ? cubic_cost : 1),
+                         .leaf_cost = std::max(linear_cost, 1.3) * cubic_cost,
+                         .costs = costs()};
+    factorized_outcome outcome;
+    for (index_t first = 0; first < whole.bins.height();) {
+      const pass_plan plan(task, whole.geometry.pulses.subspan(static_cast<std::size_t>(first)), whole.bins.width(),
+                           cells_);
+      request pass = whole.part(first, plan.pulses);
+      if (plan.obstacle == fallback_reason::none) {
+        const auto aligned = direct.align(pass.bins);
+        outcome.model = run_pass(direct, pass, plan);
+        outcome.pulses_factorized += plan.pulses;
+        outcome.levels = std::max(outcome.levels, static_cast<int>(plan.levels.size()));
+      } else {
+        outcome.model = direct.project(pass).shape.model;
+        outcome.fallback = plan.obstacle;
+      }
+      first += plan.pulses;
+      task.first_pass = false;
+    }
+    return outcome;
+  }
+
+  [[nodiscard]] index_t bytes() const { return scratch_.peak_bytes(); }
+
+ private:
+  [[nodiscard]] factorized_costs costs() const {
+    if constexpr (std::same_as<space, host_memory>) {
+      return {1.2, 4, 8, 300, 5e4, merge_program<T, space, true>::run_bins, 2e6 * where_.thread_count()};
+    } else {
+      return {5.5, 11, 25, 8e5, 6e7, 64, 1e9};
+    }
+  }
+
+  /// A level's tables, and room for the rows of parts that are worked on at one time.
+  struct level_memory {
+    buffer<merge_group> groups;
+    buffer<merge_weights<T>> weights;
+    buffer<int> sources;
+    buffer<int> kept;
+    buffer<vec3> centers;
+    buffer<complex<T>> bins;
+    buffer<projection_pulse> pulses;
+    range_shift<T> shift;
+  };
+
+  struct pass_state {
+    projector& direct;
+    const request& pass;
+    const pass_plan& plan;
+    projection_plan leaf_plan;
+    std::vector<level_memory> levels{};
+    const std::uint8_t* near_ends = nullptr;
+  };
+
+  template <class Element>
+  buffer<Element> upload(const std::vector<Element>& values) {
+    return scratch_.upload(where_, std::span(values));
+  }
+
+  level_memory set_up(const level_plan& level) {
+    std::vector<merge_weights<T>> weights(level.merges.weights.size());
+    for (std::size_t pulse = 0; pulse < weights.size(); ++pulse) {
+      for (int kept = 0; kept < most_kept; ++kept)
+        weights[pulse].to_kept[kept] = static_cast<T>(level.merges.weights[pulse].to_kept[kept]);
+    }
+    const index_t profiles = level.rows_at_once * level.parts.count.width * level.kept();
+    return {upload(level.merges.groups),
+            upload(weights),
+            upload(level.sources),
+            upload(level.merges.kept),
+            upload(level.parts.centers),
+            scratch_.template take<complex<T>>(extent{level.window(), profiles}),
+            scratch_.template take<projection_pulse>(profiles),
+            level.shift.design<T>()};
+  }
+
+  range_model run_pass(projector& direct, const request& pass, const pass_plan& plan) {
+    const part_layout& leaves = plan.levels.back().parts;
+    pass_state state{direct, pass, plan, direct.choose_plan({plan.leaf_pulses, {}, 0}, 3, most_bins, leaves.size)};
+    state.levels.reserve(plan.levels.size());
+    for (const level_plan& level : plan.levels) state.levels.push_back(set_up(level));
+    const auto pulses = scratch_.upload(where_, pass.geometry.pulses);
+
+    const index_t leaf_count = leaves.count.area();
+    const auto near_ends = scratch_.template take<std::uint8_t>(plan.may_reach_ends ? leaf_count : 0);
+    if (near_ends) {
+      backend<space>::clear(where_, near_ends.get(), leaf_count);
+      backend<space>::for_each(
+          where_, {leaf_count, divide_up(plan.pulses, mark_ends::pulses_per_call)},
+          mark_ends{plan.ends, state.levels.back().centers.get(), pulses.get(), plan.pulses, near_ends.get()},
+          4 * mark_ends::pulses_per_call);
+      state.near_ends = near_ends.get();
+      request edges = pass;
+      edges.parts = {leaves.size, 0, leaf_count, near_ends.get(), false};
+      direct.project(edges);
+    }
+
+    const part_profiles<T> collection{
+        projector::bins_of(pass.bins), pulses.get(), static_cast<int>(pass.bins.width()), 0, 1, 0};
+    descend(state, 0, collection, 0, plan.levels[0].parts.count.height);
+    return state.leaf_plan.shape.model;
+  }
+
+  /// Makes rows [first_row, end_row) of a level's parts, a few at a time, and goes down from each few to the pixels.
+  void descend(const pass_state& state, std::size_t depth, const part_profiles<T>& parents, index_t first_row,
+               index_t end_row) {
+    const pass_plan& plan = state.plan;
+    const level_plan& level = plan.levels[depth];
+    const level_memory& memory = state.levels[depth];
+    const index_t across = level.parts.count.width;
+    end_row = std::min(end_row, level.parts.count.height);
+    const index_t each = divide_up(end_row - first_row, divide_up(end_row - first_row, level.rows_at_once));
+
+    for (index_t row = first_row; row < end_row; row += each) {
+      const index_t rows = std::min(each, end_row - row);
+      const merge_job<T> job{.parents = parents,
+                             .ratio = depth == 0 ? INT32_MAX : plan.ratio,
+                             .groups = memory.groups.get(),
+                             .weights = memory.weights.get(),
+                             .sources = memory.sources.get(),
+                             .kept = memory.kept.get(),
+                             .shift = memory.shift,
+                             .centers = memory.centers.get(),
+                             .bins = memory.bins.get(),
+                             .pulses = memory.pulses.get(),
+                             .window = level.window(),
+                             .per_part = level.kept(),
+                             .parts_across = across,
+                             .first_row = row,
+                             .bins_per_metre = plan.bins_per_metre,
+                             .turns_per_metre = plan.turns_per_metre};
+      if (depth > 0 || plan.even) {
+        merge(merge_program<T, space, true>{job}, rows * across, level);
+      } else {
+        merge(merge_program<T, space, false>{job}, rows * across, level);
+      }
+
+      if (depth + 1 < plan.levels.size()) {
+        descend(state, depth + 1, job.result(), row * plan.ratio, (row + rows) * plan.ratio);
+      } else {
+        state.direct.project_parts({{job.bins, {job.window, rows * across * job.per_part}},
+                                    job.pulses,
+                                    {level.parts.size, row * across, rows * across, state.near_ends, true}},
+                                   state.leaf_plan, state.pass.image, state.pass.accumulate);
+      }
+    }
+  }
+
+  template <class Program>
+  void merge(const Program& program, index_t parts, const level_plan& level) {
+    const block_id grid{parts * program.blocks_per_part(), static_cast<int>(level.merges.groups.size())};
+    backend<space>::run_blocks(where_, grid, Program::shared_bytes, program);
+  }
+
+  Executor where_;
+  cell_boxes cells_;
+  scratch_pool<space> scratch_;
+};
+
+}  // namespace aperture::sar::detail

@@ -1,0 +1,54 @@
+// The two ways to add up a backprojection.
+#pragma once
+
+#include "aperture/core/config.hpp"
+
+namespace aperture::sar {
+
+enum class projection_method : unsigned char {
+  /// Every pulse is added to every pixel.
+  direct,
+  /// The image is cut into ever smaller parts, and the pulses are merged into as few as each part needs.
+  factorized,
+};
+
+struct factorization_options {
+  /// The most that the image may differ from that of the direct method with cubic interpolation, as
+  /// 10 log10(sum |difference|^2 / sum |image|^2). From -200 to -10.
+  double accuracy_db = -50;
+  /// The most memory for the merged pulses. With less, fewer parts and pulses are worked on at a time.
+  index_t scratch_bytes = index_t{1} << 30;
+  /// Factorises even where the direct method is expected to be faster.
+  bool even_if_slower = false;
+};
+
+/// Why the direct method was used when the factorised one was asked for.
+enum class fallback_reason : unsigned char {
+  none,
+  direct_is_faster,
+  accuracy,
+  memory,
+  antenna_too_near,
+  uneven_bins,
+  bistatic,
+  stripmap,
+  tuning,
+};
+
+/// The reason as a clause for the user, which can follow "because".
+constexpr const char* describe(fallback_reason reason) {
+  switch (reason) {
+    case fallback_reason::direct_is_faster: return "it is faster for this image and these pulses";
+    case fallback_reason::accuracy:
+      return "the accuracy is beyond what the profiles' upsampling and the precision allow";
+    case fallback_reason::memory: return "there is too little memory for the merged pulses";
+    case fallback_reason::antenna_too_near: return "the antenna is too near the pixels";
+    case fallback_reason::uneven_bins: return "the pulses' frequency steps differ by more than 2%";
+    case fallback_reason::bistatic: return "a bistatic collection cannot be factorised";
+    case fallback_reason::stripmap: return "a stripmap cannot be factorised";
+    case fallback_reason::tuning: return "only the default tuning can be factorised";
+    default: return "it was asked for";
+  }
+}
+
+}  // namespace aperture::sar
