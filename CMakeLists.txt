@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(aperture VERSION 0.1.0 DESCRIPTION "Forms and filters images, on the GPU and the CPU" LANGUAGES CXX)
+project(aperture VERSION 1.0.0 DESCRIPTION "Forms and filters images, on the GPU and the CPU" LANGUAGES CXX)
 
 option(APERTURE_EXAMPLES "Build the programs and snippets" ${PROJECT_IS_TOP_LEVEL})
 option(APERTURE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
@@ -7,7 +7,8 @@ option(APERTURE_BENCHMARKS "Build the benchmarks" OFF)
 option(APERTURE_CUDA "Build for the GPU too, if nvcc is found" ON)
 option(APERTURE_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 option(APERTURE_CHECK_ONLY "Only compile what needs a GPU or an idle machine to run, apart from the programs" OFF)
-option(APERTURE_INSTALL "Install the headers and the CMake package" ${PROJECT_IS_TOP_LEVEL})
+option(APERTURE_SANITIZE "Build the tests with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(APERTURE_INSTALL "Install the headers, the CMake package and any programs" ${PROJECT_IS_TOP_LEVEL})
 
 set(APERTURE_INCLUDE_DIR "${PROJECT_SOURCE_DIR}/include")
 set(APERTURE_BUILDS_PROGRAMS OFF)

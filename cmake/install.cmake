@@ -14,3 +14,10 @@ install(FILES
   "${PROJECT_BINARY_DIR}/aperture-config-version.cmake"
   cmake/aperture-targets.cmake
   DESTINATION "${package_dir}" COMPONENT library)
+
+# `cpack` in the build's folder makes an archive of whatever would be installed.
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR TGZ)
+  set(CPACK_PACKAGE_FILE_NAME "aperture-${PROJECT_VERSION}")
+  include(CPack)
+endif()

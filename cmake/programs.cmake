@@ -132,6 +132,20 @@ function(aperture_add_ptx name)
   aperture_set_up(${name} ON)
 endfunction()
 
+# The kernels are inlined whole. With a check on each local variable and each `this`, one source would compile for many
+# minutes, so those are left out. Every access to the heap is checked, and all arithmetic.
+function(aperture_sanitize)
+  set(flags -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-sanitize-address-use-after-scope
+    -fno-sanitize=null,alignment,pointer-overflow,object-size,vptr,nonnull-attribute,returns-nonnull-attribute,bool,enum)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    list(APPEND flags --param=asan-stack=0 --param=asan-instrumentation-with-call-threshold=0)
+  endif()
+  foreach(target IN LISTS ARGN)
+    target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${flags}>")
+    target_link_options(${target} PRIVATE -fsanitize=address,undefined)
+  endforeach()
+endfunction()
+
 function(aperture_set_up name with_cuda)
   target_include_directories(${name} PRIVATE "${APERTURE_INCLUDE_DIR}" "${PROJECT_SOURCE_DIR}")
   target_link_libraries(${name} PUBLIC aperture::fftw)

@@ -4,11 +4,11 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=${APERTURE_BUILD_DIR:-$root/build}
 
-# Each need is `command:package` or `header.h:package`.
+# Each need is `command:package`, `header.h:package` or `/file:package`.
 program_needs=(g++:g++ cmake:cmake ninja:ninja-build fftw3.h:libfftw3-dev png.h:libpng-dev matio.h:libmatio-dev
   jpeglib.h:libjpeg-dev tiffio.h:libtiff-dev CLI/CLI.hpp:libcli11-dev nlohmann/json.hpp:nlohmann-json3-dev
   pugixml.hpp:libpugixml-dev geotiff/geotiffio.h:libgeotiff-dev proj.h:libproj-dev)
-test_needs=(mpicc:libopenmpi-dev mpirun:openmpi-bin doctest/doctest.h:doctest-dev opencv4/opencv2/imgproc.hpp:libopencv-imgproc-dev)
+test_needs=(git:git /usr/share/i18n/locales/de_DE:locales mpicc:libopenmpi-dev mpirun:openmpi-bin doctest/doctest.h:doctest-dev opencv4/opencv2/imgproc.hpp:libopencv-imgproc-dev)
 benchmark_needs=(benchmark/benchmark.h:libbenchmark-dev opencv4/opencv2/imgproc.hpp:libopencv-imgproc-dev)
 
 is_present() {
@@ -21,6 +21,7 @@ is_present() {
       done
       return 1
       ;;
+    /*) [ -e "$1" ] ;;
     *) command -v "$1" >/dev/null ;;
   esac
 }

@@ -26,7 +26,8 @@ aperture_add(test_rigs OBJECT
 target_link_libraries(test_rigs PUBLIC test_support)
 
 aperture_add(aperture_tests EXECUTABLE
-  core/autotune_test.cu core/fast_math_test.cpp core/memory_test.cpp core/memory_test.cu core/pixel_test.cpp core/view_test.cpp
+  core/autotune_test.cu core/exhaustion_test.cu core/fast_math_test.cpp core/mdspan_test.cpp
+  core/memory_test.cpp core/memory_test.cu support/small_gpu.cu core/pixel_test.cpp core/view_test.cpp
   fourier/fft_test.cpp fourier/filter_test.cpp fourier/pixels_test.cpp fourier/shift_test.cpp fourier/window_test.cpp
   fourier/gpu_test.cu fourier/rig_cpu.cpp fourier/rig_gpu.cu
   image/filter_test.cpp image/opencv_test.cpp image/stages_test.cpp
@@ -49,14 +50,26 @@ target_compile_definitions(aperture_tests PRIVATE
 target_compile_options(aperture_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
 set_source_files_properties(core/fast_math_test.cpp PROPERTIES COMPILE_OPTIONS "-O3;-ffast-math")
 add_dependencies(aperture_tests programs snippets)
+if(APERTURE_LINKS_CUDA)
+  target_link_options(aperture_tests PRIVATE LINKER:--wrap=cudaDeviceGetAttribute)
+endif()
 add_test(NAME aperture_tests COMMAND aperture_tests)
 
-# A program of its own, which one of the tests runs, so that only it pays for the sanitizers.
+# A program of its own, which one of the tests runs, and which always has the sanitizers.
 aperture_add(tile_indexing EXECUTABLE image/tile_indexing.cpp image/resampler_indexing.cpp fourier/fused_indexing.cpp)
 target_link_libraries(tile_indexing PRIVATE test_support)
-target_compile_options(tile_indexing PRIVATE -O0 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all)
-target_link_options(tile_indexing PRIVATE -fsanitize=address,undefined)
+aperture_sanitize(tile_indexing)
+target_compile_options(tile_indexing PRIVATE -O0)
 add_dependencies(aperture_tests tile_indexing)
+
+if(APERTURE_SANITIZE)
+  aperture_sanitize(test_rigs aperture_tests)
+endif()
+
+# These are only compiled.
+aperture_add(interface OBJECT
+  interface/core_and_image.cpp interface/fourier_and_optics.cpp interface/gpu.cu interface/sar_and_io.cpp)
+target_compile_options(interface PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fsyntax-only>)
 
 aperture_add(aperture_large_tests EXECUTABLE large/large_test.cpp large/large_test.cu)
 target_link_libraries(aperture_large_tests PRIVATE test_support)

@@ -1,4 +1,5 @@
 // Backprojection on the GPU: the default tuning, and beside it the textbook launch for each pulse.
+#include "aperture/image/statistics.cuh"
 #include "aperture/sar.cuh"
 #include "benchmarks/sar/growth.hpp"
 #include "benchmarks/sar/scenes.hpp"

@@ -16,6 +16,8 @@ ap::vec3 parse_center(text value) {
   const auto metres = parse_numbers<double>(value, ",");
   require(metres && (metres->size() == 2 || metres->size() == 3), "--center: '", value,
           "' is not X,Y or X,Y,Z in metres");
+  require(std::ranges::all_of(*metres, [](double one) { return std::abs(one) <= 1e15; }), "--center: '", value,
+          "' is more than 10^15 m from the origin");
   return {(*metres)[0], (*metres)[1], metres->size() == 3 ? (*metres)[2] : 0};
 }
 

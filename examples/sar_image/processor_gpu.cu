@@ -1,3 +1,4 @@
+#include "aperture/image/statistics.cuh"
 #include "aperture/sar.cuh"
 #include "examples/sar_image/processor_on.hpp"
 

@@ -1,5 +1,6 @@
 // The manual's example of a chain with a stencil of one's own.
 #include <aperture/image.cuh>
+#include <aperture/image/statistics.cuh>
 #include <iostream>
 
 namespace ap = aperture;
@@ -22,8 +23,8 @@ int main() {
   ap::fill(gpu, photo.crop({0, 0, 960, 1080}), {255, 0, 0});
 
   ap::device_image<std::uint8_t> edges(gpu, photo.size());
-  ap::apply(
-      gpu, photo, edges,
-      ap::stage::gray{} | ap::stage::gaussian<3>{} | ap::stage::sobel_magnitude{} | ap::stage::stencil<3, 3>(dilate{}));
+  namespace stage = ap::stage;
+  ap::apply(gpu, photo, edges,
+            stage::gray{} | stage::gaussian<3>{} | stage::sobel_magnitude{} | stage::stencil<3, 3>(dilate{}));
   std::cout << "The strongest edge is " << ap::statistics(gpu, edges)[0].maximum << '\n';
 }

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "aperture/core/version.hpp"
 #include "examples/support/image_job.hpp"
 #include "examples/support/program.hpp"
 
@@ -34,11 +35,13 @@ inline ap::extent parse_size(const std::string& text) {
   return {(*sides)[0], (*sides)[1]};
 }
 
-/// Returns false if all that was asked for was the help, which it has shown. Throws for a mistake.
+/// Returns false if all that was asked for was the help or the version, which it has shown. Throws for a mistake.
 inline bool parse(CLI::App& app, int argc, char** argv) {
+  app.set_version_flag("--version", aperture::detail::message(APERTURE_VERSION_MAJOR, ".", APERTURE_VERSION_MINOR, ".",
+                                                              APERTURE_VERSION_PATCH));
   try {
     app.parse(argc, argv);
-  } catch (const CLI::CallForHelp& request) {
+  } catch (const CLI::Success& request) {
     app.exit(request);
     return false;
   } catch (const CLI::ParseError& mistake) {

@@ -1,6 +1,5 @@
-// Filters, resizing, warps, colour, conversion and statistics on both processors.
+// Filters, resizing, warps, colour and conversion on both processors. Statistics on the GPU need image/statistics.cuh.
 #pragma once
 
 #include "aperture/core.cuh"
 #include "aperture/image.hpp"
-#include "aperture/image/statistics.cuh"

@@ -71,8 +71,8 @@ TEST_CASE("a frequency filter takes functions, and integer pixels") {
   CHECK(levels == std::vector<std::uint8_t>{51, 20, 4, 8, 12});
 
   check_throws("the input is 4 x 1, but the plan is for 5 x 1", [&] { filter.apply(row.crop({0, 0, 4, 1}), row); });
-  check_throws("keeps_spectrum", [&] { filter.analyse(row); });
-  check_throws("must follow analyse", [&] { filter.synthesise(row); });
+  check_throws("keeps_spectrum", [&] { filter.analyze(row); });
+  check_throws("must follow analyze", [&] { filter.synthesize(row); });
   check_throws("the canvas of 4 x 4 is smaller",
                [] { ap::make_frequency_filter<float>(ap::cpu{}, {5, 1}, {.canvas = ap::extent{4, 4}}); });
 }

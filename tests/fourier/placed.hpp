@@ -73,7 +73,7 @@ class placed {
   ap::image<scalar, space> memory_;
 };
 
-/// Through `analyse` and `synthesise` if the options allow them, with another transfer function in between.
+/// Through `analyze` and `synthesize` if the options allow them, with another transfer function in between.
 template <class T, class Executor>
 filtered filter_on(const Executor& where, const field& input, const field& gains, ap::frequency_filter_options options,
                    layout places) {
@@ -86,11 +86,11 @@ filtered filter_on(const Executor& where, const field& input, const field& gains
   image& result = places == layout::in_place ? from : to;
   if (options.keeps_spectrum) {
     image other(where, random_field(gains.size));
-    filter.analyse(from.view());
+    filter.analyze(from.view());
     filter.set_transfer(other.view());
-    filter.synthesise(result.view());
+    filter.synthesize(result.view());
     filter.set_transfer(transfer.view());
-    filter.synthesise(result.view());
+    filter.synthesize(result.view());
     where.wait();
   } else {
     filter.set_transfer(transfer.view());

@@ -61,5 +61,14 @@ TEST_CASE("the manual's own stencil finds its edge [gpu]") {
   if (gpu_or_skip()) CHECK(run_in(".", program("own_stencil")).output == "The strongest edge is 228\n");
 }
 
+TEST_CASE("the manual's Thrust vector, mdspan, pitched memory, stream and graph [gpu]") {
+  if (gpu_or_skip()) CHECK(run_in(".", program("other_buffers")).output == "36 36 36 36 ");
+}
+
+TEST_CASE("the manual's cv::Mat") {
+  if (APERTURE_HAS_OPENCV == 0) return skip("OpenCV was not found");
+  CHECK(run_in(".", program("opencv_mat")).output == "29 0\n");
+}
+
 }  // namespace
 }  // namespace testing

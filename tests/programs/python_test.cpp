@@ -27,6 +27,9 @@ TEST_CASE("sar_image: the factorised method and autofocus [cpu]") {
 TEST_CASE("sar_image: the factorised method and autofocus [gpu]") {
   check_on_gpu("test_methods", "MPI, NumPy or pugixml");
 }
+TEST_CASE("programs: odd paths, a decimal comma, a full disk and Ctrl-C") {
+  check_python("programs", "test_mishaps", "NumPy or locales");
+}
 TEST_CASE("sar_image: maps and elevation models") {
   check_python("programs", "test_maps.Maps", "rasterio, PROJ or libgeotiff");
 }

@@ -41,6 +41,7 @@ class Factorized(ProgramTest):
     def test_bad_flags(self):
         stripmap().write(self.folder / "strip.cphd")
         self.refuses("--method fast", "--method")
+        self.refuses("strip.cphd --center 1e300,0", "--center", "from the origin")
         self.refuses("--accuracy -40", "--accuracy needs --method factorized")
         self.refuses("--method factorized --accuracy 50", "--accuracy: '50' is not a number from -200 to -10")
         self.refuses("strip.cphd --autofocus", "--autofocus is not for a stripmap")

@@ -245,6 +245,11 @@ TEST_ON_EACH_RIG("factorised: where it cannot or should not be, the image is the
   other.upsample = 1;
   falls_back(accuracy, other, factorized(), small);
   other = made.profiles;
+  std::vector<sar::profile_geometry> gamma_rays = made.geometry;
+  for (sar::profile_geometry& one : gamma_rays) one.carrier = 1e19;
+  other.geometry = gamma_rays;
+  falls_back(accuracy, other, factorized(), small);
+  other = made.profiles;
   const std::vector<ap::vec3> receivers(40, {7000, 900, 7000});
   other.receivers = receivers;
   falls_back(bistatic, other, factorized(), small);

@@ -39,6 +39,9 @@ TEST_ON_EACH_RIG("a target has its complex amplitude at its place, for odd and e
   }
 }
 
+// LeakSanitizer is what would see a leak.
+TEST_CASE("a thousand plans are made and destroyed [cpu]") { make_and_destroy_plans(cpu_float_rig(), 1000); }
+
 TEST_ON_EACH_RIG("targets stay in place when f0, df and r vary by pulse, and under phase compensation") {
   auto pulses = sar::make_pulses({.pulses = 100, .samples_per_pulse = 128});
   for (double n = 0; sar::pulse& one : pulses) {

@@ -1,3 +1,4 @@
+#include "aperture/image/statistics.cuh"
 #include "aperture/sar.cuh"
 #include "tests/sar/rig_on.hpp"
 #include "tests/support/stream.cuh"

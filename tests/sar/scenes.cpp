@@ -108,6 +108,15 @@ history echoes(std::vector<sar::pulse> pulses, ap::index_t samples, const std::v
   return data;
 }
 
+void make_and_destroy_plans(const rig& on, int count) {
+  const history data{noise({16, 4}), sar::make_pulses({.pulses = 4, .samples_per_pulse = 16})};
+  const auto form = [&] { return on.form(data, sar::ground_plane({2, 2}, 0.3), options_for(data)).image; };
+  const complex_image first = form();
+  int alike = 0;
+  for (int plan = 0; plan < count; ++plan) alike += same_bits(form(), first) ? 1 : 0;
+  CHECK(alike == count);
+}
+
 std::vector<double> spoil(history& data, const std::function<double(double)>& error_at) {
   std::vector<double> errors;
   for (ap::index_t n = 0; n < data.samples.height(); ++n) {

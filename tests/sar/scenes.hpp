@@ -43,6 +43,9 @@ ap::host_image<float> hills(ap::extent size, double height);
 history echoes(std::vector<sar::pulse> pulses, ap::index_t samples, const std::vector<sar::point_target>& targets,
                sar::phase_sign sign = sar::phase_sign::negative);
 
+/// Forms a small image by a new former each time, and checks that all are alike.
+void make_and_destroy_plans(const rig& on, int count);
+
 /// Turns each pulse by `error_at(t)` radians, for t from -1 to 1, and returns those errors.
 std::vector<double> spoil(history& data, const std::function<double(double)>& error_at);
 

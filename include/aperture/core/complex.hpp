@@ -1,6 +1,8 @@
 // A complex number that works in kernels.
 #pragma once
 
+#include <type_traits>
+
 #include "aperture/core/config.hpp"
 
 namespace aperture {
@@ -39,4 +41,11 @@ APERTURE_INLINE complex<To> complex_cast(const complex<From>& z) {
   return {static_cast<To>(z.re), static_cast<To>(z.im)};
 }
 
+namespace detail {
+
+/// The precision of a complex pixel. For any other it is `float`, so that the caller's own check gives the error.
+template <class Pixel>
+using precision_of = std::conditional_t<std::same_as<Pixel, complex<double>>, double, float>;
+
+}  // namespace detail
 }  // namespace aperture

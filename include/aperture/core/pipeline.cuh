@@ -24,6 +24,8 @@ class pinned_image {
 
   [[nodiscard]] host_view<T> view() { return pixels_ ? view_ : host_view<T>{}; }
   [[nodiscard]] host_view<const T> view() const { return pixels_ ? view_ : host_view<T>{}; }
+  [[nodiscard]] extent size() const { return view().size(); }
+  [[nodiscard]] index_t bytes() const { return view().frames() * view().frame_stride(); }
 
   friend host_view<T> as_view(pinned_image& owner) { return owner.view(); }
   friend host_view<const T> as_view(const pinned_image& owner) { return owner.view(); }

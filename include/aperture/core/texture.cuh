@@ -77,6 +77,7 @@ class texture {
   }
 
   [[nodiscard]] device_view<T> view() { return view_; }
+  [[nodiscard]] device_view<const T> view() const { return view_; }
   [[nodiscard]] extent size() const { return view_.size(); }
   [[nodiscard]] index_t bytes() const { return storage_.bytes(); }
   [[nodiscard]] texture_ref<T> ref() const { return {*handle_, filtering_handle_ ? *filtering_handle_ : 0}; }

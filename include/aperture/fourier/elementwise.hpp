@@ -23,7 +23,9 @@ struct combine_pixels {
 };
 
 template <class Op, class A, class B, class Out>
-concept gives = std::same_as<std::invoke_result_t<Op, A, B>, Out>;
+concept gives = requires(A a, B b) {
+  { Op{}(a, b) } -> std::same_as<Out>;
+};
 
 template <class Op, class Executor, class A, class B, class Out>
 void combine(const char* name, const Executor& where, const A& first, const B& second, Out& output) {
@@ -46,7 +48,8 @@ void combine(const char* name, const Executor& where, const A& first, const B& s
   } else {
     require_output(name, b, to);
   }
-  backend<space>::for_each(where, to.size(), op{a, b, to}, 2 * to.frames());
+  if constexpr (gives<Op, first_pixel, second_pixel, result>)
+    backend<space>::for_each(where, to.size(), op{a, b, to}, 2 * to.frames());
 }
 
 struct product_op {

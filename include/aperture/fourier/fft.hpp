@@ -82,6 +82,8 @@ class fft_plan {
     inverse(image, image);
   }
 
+  [[nodiscard]] extent size() const { return engine_.shape().size; }
+
   /// The working memory that the plan holds.
   [[nodiscard]] index_t bytes() const { return engine_.bytes(); }
 
@@ -99,6 +101,8 @@ class real_fft_plan {
   /// `size` is the real image's.
   real_fft_plan(const Executor& where, extent size, const fft_options& options = {})
       : engine_(where, detail::checked_shape("real_fft_plan", size, options, true)) {}
+
+  [[nodiscard]] extent size() const { return engine_.shape().size; }
 
   /// floor(width / 2) + 1 by the height.
   [[nodiscard]] extent spectrum_size() const { return engine_.shape().spectrum_size(); }

@@ -8,6 +8,7 @@
 
 #include <variant>
 
+#include "aperture/fourier/detail/filter_ends.hpp"
 #include "aperture/fourier/detail/fused_filter.hpp"
 #include "aperture/fourier/detail/library_filter.hpp"
 #include "aperture/fourier/frequencies.hpp"
@@ -40,55 +41,9 @@ struct frequency_filter_options {
   complex<double> border_value{};
   /// The most frames that are worked on at once, up to 65,535. Each holds a canvas of memory.
   index_t frames = 1;
-  /// Allows `analyse` and `synthesise`, for a second canvas for each frame.
+  /// Allows `analyze` and `synthesize`, for a second canvas for each frame.
   bool keeps_spectrum = false;
 };
-
-namespace detail {
-
-/// A complex pixel as it is, and a real one as the real part.
-template <real T>
-struct plain_load {
-  template <class Pixel>
-  APERTURE_INLINE complex<T> operator()(const Pixel& pixel) const {
-    if constexpr (channel_type<Pixel>) {
-      return {saturate_cast<T>(pixel), 0};
-    } else {
-      return complex_cast<T>(pixel);
-    }
-  }
-};
-
-struct plain_store {
-  template <real T, class Pixel>
-  APERTURE_INLINE void operator()(const complex<T>& value, Pixel* pixel) const {
-    if constexpr (channel_type<Pixel>) {
-      *pixel = saturate_cast<Pixel>(value.re);
-    } else {
-      *pixel = complex_cast<typename Pixel::value_type>(value);
-    }
-  }
-};
-
-/// The gain of a bin, with the inverse transform's 1 / n in it.
-template <real T, class Transfer>
-struct scaled_gain {
-  Transfer transfer;
-  extent canvas;
-  T scale = 1 / static_cast<T>(canvas.area());
-
-  APERTURE_INLINE complex<T> operator()(index_t x, index_t y) const {
-    if constexpr (requires { transfer.pitch(); }) {
-      return plain_load<T>{}(transfer(x, y)) * scale;
-    } else {
-      return plain_load<T>{}(
-                 call_user(transfer, frequency{frequency_of(x, canvas.width), frequency_of(y, canvas.height)})) *
-             scale;
-    }
-  }
-};
-
-}  // namespace detail
 
 /// It allocates only when it is made; after that every call only enqueues. Move-only; it serves one thread at a time.
 template <real T, executor Executor>
@@ -136,7 +91,7 @@ class frequency_filter {
     const auto to = as_view(output);
     detail::require_batches("frequency_filter", from, to, size_);
     require_transfer();
-    analysed_frames_ = 0;
+    analyzed_frames_ = 0;
     detail::in_batches(from.frames(), frames(), [&](index_t first, index_t count) {
       forward(detail::frames_of(from, first, count), load);
       back(spectra_, detail::frames_of(to, first, count), store);
@@ -145,21 +100,21 @@ class frequency_filter {
 
   /// The first half of `apply`, for up to `frames()` frames. Throws `argument_error` without `keeps_spectrum`.
   template <image_like In, class Load = detail::plain_load<T>>
-  void analyse(const In& input, const Load& load = {}) {
+  void analyze(const In& input, const Load& load = {}) {
     detail::assert_memory<Executor, In, image<T, space>>();
     const auto from = detail::readable(input);
-    detail::require(options_.keeps_spectrum, "frequency_filter: analyse needs the option keeps_spectrum");
+    detail::require(options_.keeps_spectrum, "frequency_filter: analyze needs the option keeps_spectrum");
     detail::require_shape("frequency_filter: the input", from, size_, std::clamp(from.frames(), index_t{1}, frames()));
     forward(from, load);
-    analysed_frames_ = from.frames();
+    analyzed_frames_ = from.frames();
   }
 
-  /// The second half, with the present transfer function. It may follow one `analyse` any number of times.
+  /// The second half, with the present transfer function. It may follow one `analyze` any number of times.
   template <image_like Out, class Store = detail::plain_store>
-  void synthesise(Out&& output, const Store& store = {}) {
+  void synthesize(Out&& output, const Store& store = {}) {
     detail::assert_memory<Executor, image<T, space>, Out>();
-    detail::require(analysed_frames_ > 0, "frequency_filter: synthesise must follow analyse");
-    detail::require_shape("frequency_filter: the output", as_view(output), size_, analysed_frames_);
+    detail::require(analyzed_frames_ > 0, "frequency_filter: synthesize must follow analyze");
+    detail::require_shape("frequency_filter: the output", as_view(output), size_, analyzed_frames_);
     require_transfer();
     back(work_, as_view(output), store);
   }
@@ -233,7 +188,7 @@ class frequency_filter {
   image<complex<T>, space> transfer_;
   engine engine_;
   bool has_transfer_ = false;
-  index_t analysed_frames_ = 0;
+  index_t analyzed_frames_ = 0;
 };
 
 template <real T, executor Executor>

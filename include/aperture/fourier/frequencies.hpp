@@ -98,15 +98,16 @@ void radial_frequency(const Executor& where, Out&& output, const frequency_optio
 template <executor Executor, image_like Out>
 void annular_mask(const Executor& where, Out&& output, double inner, double outer,
                   const frequency_options& options = {}) {
-  detail::require(inner >= 0 && outer >= inner, "mask: the radii ", inner, " and ", outer,
+  detail::require(inner >= 0 && outer >= inner, "annular_mask: the radii ", inner, " and ", outer,
                   " are not 0 <= inner <= outer");
-  detail::tabulate("mask", where, as_view(output), options, detail::ring_mask{inner, outer});
+  detail::tabulate("annular_mask", where, as_view(output), options, detail::ring_mask{inner, outer});
 }
 
 /// The same with no hole.
 template <executor Executor, image_like Out>
 void circular_mask(const Executor& where, Out&& output, double radius, const frequency_options& options = {}) {
-  aperture::annular_mask(where, output, 0, radius, options);
+  detail::require(radius >= 0, "circular_mask: the radius is ", radius, ", but must not be negative");
+  detail::tabulate("circular_mask", where, as_view(output), options, detail::ring_mask{0, radius});
 }
 
 }  // namespace aperture

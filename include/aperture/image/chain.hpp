@@ -70,8 +70,8 @@ APERTURE_OUT_OF_LINE rectangle checked_region(std::string_view name, const image
 }
 
 template <executor Executor, class In, class Out, chain_like Stages>
-void run_chain(std::string_view name, const Executor& where, const In& input, Out&& output, const Stages& given,
-               const stencil_options& options, bool per_pixel = false) {
+void run_checked_chain(std::string_view name, const Executor& where, const In& input, Out& output, const Stages& given,
+                       const stencil_options& options, bool per_pixel) {
   assert_filterable<Executor, In, Out>();
   using in = typename view_of<const In>::value_type;
   using out = typename view_of<Out>::value_type;
@@ -89,6 +89,13 @@ void run_chain(std::string_view name, const Executor& where, const In& input, Ou
     launch_stages<in, out>(
         where, [&](index_t left) { return reader_of(safe.view(), left); }, job, options.border_value, all.stages);
   }
+}
+
+template <pixel_rule Rule = pixel_rule::same_channels, executor Executor, class In, class Out, chain_like Stages>
+void run_chain(std::string_view name, const Executor& where, const In& input, Out& output, const Stages& given,
+               const stencil_options& options, bool per_pixel = false) {
+  if constexpr (passes_checks<Executor, In, Out, Rule>)
+    run_checked_chain(name, where, input, output, given, options, per_pixel);
 }
 
 /// See `stage::as`.
@@ -121,7 +128,7 @@ detail::retyped_stage<Channel, Stage> as(const Stage& given) {
 template <executor Executor, image_like In, image_like Out, chain_like Stages>
 void apply(const Executor& where, const In& input, Out&& output, const Stages& stages,
            const stencil_options& options = {}) {
-  detail::run_chain("apply", where, input, output, stages, options);
+  detail::run_chain<detail::pixel_rule::any>("apply", where, input, output, stages, options);
 }
 
 }  // namespace aperture

@@ -78,7 +78,8 @@ transform(Function) -> transform<Function>;
 /// Alpha is ignored, so a pixel of one or two channels gives its first. The result is then cast to the output's type.
 template <executor Executor, image_like In, image_like Out>
 void to_gray(const Executor& where, const In& input, Out&& output, const gray_options& options = {}) {
-  detail::run_chain("to_gray", where, input, output, stage::gray{options.order}, {}, true);
+  detail::run_chain<detail::pixel_rule::channel_types>("to_gray", where, input, output, stage::gray{options.order}, {},
+                                                       true);
 }
 
 /// `saturate_cast` of scale x + offset, for each channel. It is computed in `float` unless either image is `double`.
@@ -92,7 +93,8 @@ void convert(const Executor& where, const In& input, Out&& output, const convers
 /// may be of any plain type, such as `complex`.
 template <executor Executor, image_like In, image_like Out, class Function>
 void transform(const Executor& where, const In& input, Out&& output, const Function& function) {
-  detail::run_chain("transform", where, input, output, stage::transform<Function>{function}, {}, true);
+  detail::run_chain<detail::pixel_rule::any>("transform", where, input, output, stage::transform<Function>{function},
+                                             {}, true);
 }
 
 /// The same for `function(first_pixel, second_pixel)`.

@@ -37,19 +37,8 @@ void resize_in_hardware(const Executor& where, const In& input, const image_view
   });
 }
 
-}  // namespace detail
-
-/// Resizes every frame to the output's size. Output pixel x samples the input at (x + 0.5) S / D - 0.5, where S and D
-/// are their widths, and likewise down; the edge is replicated. The output's channels may be of another type.
-///
-/// From an integer type to itself, `linear` equals OpenCV's INTER_LINEAR_EXACT. Everything else is computed in `float`
-/// (`double` if either image is) and rounded once. An output that overlaps the input is right too, and costs a copy.
-///
-/// Throws `argument_error` if the frame counts differ, the input is empty and the output is not, a side is beyond
-/// `longest_resize_side`, or the filter is out of range.
-template <executor Executor, image_like In, image_like Out>
-void resize(const Executor& where, const In& input, Out&& output, const resize_options& options = {}) {
-  using namespace detail;
+template <executor Executor, class In, class Out>
+void run_resize(const Executor& where, const In& input, Out& output, const resize_options& options) {
   using space = memory_space_of<Executor>;
   using in = typename view_of<const In>::value_type;
   constexpr int channels = channel_count<in>;
@@ -82,6 +71,21 @@ void resize(const Executor& where, const In& input, Out&& output, const resize_o
     const safe_input<in, Executor> safe(where, source, target, false);
     launch(as_channels(safe.view()));
   }
+}
+
+}  // namespace detail
+
+/// Resizes every frame to the output's size. Output pixel x samples the input at (x + 0.5) S / D - 0.5, where S and D
+/// are their widths, and likewise down; the edge is replicated. The output's channels may be of another type.
+///
+/// From an integer type to itself, `linear` equals OpenCV's INTER_LINEAR_EXACT. Everything else is computed in `float`
+/// (`double` if either image is) and rounded once. An output that overlaps the input is right too, and costs a copy.
+///
+/// Throws `argument_error` if the frame counts differ, the input is empty and the output is not, a side is beyond
+/// `longest_resize_side`, or the filter is out of range.
+template <executor Executor, image_like In, image_like Out>
+void resize(const Executor& where, const In& input, Out&& output, const resize_options& options = {}) {
+  if constexpr (detail::passes_checks<Executor, In, Out>) detail::run_resize(where, input, output, options);
 }
 
 }  // namespace aperture

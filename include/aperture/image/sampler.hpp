@@ -47,8 +47,8 @@ class sampler {
 /// A sampler of an image or a view, which must outlive it: `make_sampler<interpolation::cubic>(photo)`.
 template <interpolation Filter, image_like Image>
 auto make_sampler(const Image& image, const sampler_options& options = {}) {
-  using view = view_of<const Image>;
-  return sampler<Filter, typename view::value_type, typename view::memory_space>(as_view(image), options);
+  const auto view = detail::readable(image);
+  return sampler<Filter, typename decltype(view)::value_type, typename decltype(view)::memory_space>(view, options);
 }
 
 }  // namespace aperture

@@ -46,7 +46,8 @@ void warp(const Executor& where, const In& input, Out&& output, const warp_matri
   detail::assert_warpable<Executor, In, Out>();
   detail::require(detail::is_finite(matrix), "warp: the matrix holds a number that is not finite");
   const detail::matrix_map map{options.inverse ? matrix : inverse(matrix)};
-  detail::run_any_warp("warp", where, input, as_view(output), map, options);
+  if constexpr (detail::passes_checks<Executor, In, Out>)
+    detail::run_any_warp("warp", where, input, as_view(output), map, options);
 }
 
 /// output(x, y) is the input at (map_x(x, y), map_y(x, y)), as a `sampler` gives it. The maps are `float` or `double`,
@@ -70,7 +71,8 @@ void remap(const Executor& where, const In& input, Out&& output, const MapX& map
   const detail::safe_input<coordinate, Executor> x(where, xs, target, false);
   const detail::safe_input<coordinate, Executor> y(where, as_view(map_y), target, false);
   const detail::table_map<coordinate, space> map{x.view(), y.view(), 1};
-  detail::run_any_warp("remap", where, input, target, map, options);
+  if constexpr (detail::passes_checks<Executor, In, Out>)
+    detail::run_any_warp("remap", where, input, target, map, options);
 }
 
 /// The same with one map of (x, y) pairs: `pixel<float, 2>`, `complex<float>` (as `float2` is viewed) or their `double`
@@ -96,7 +98,8 @@ void remap(const Executor& where, const In& input, Out&& output, const Map& map,
             {all.frames(), all.frame_stride()}};
   };
   const detail::table_map<coordinate, space> both{part(0), part(1), 2};
-  detail::run_any_warp("remap", where, input, target, both, options);
+  if constexpr (detail::passes_checks<Executor, In, Out>)
+    detail::run_any_warp("remap", where, input, target, both, options);
 }
 
 }  // namespace aperture

@@ -84,16 +84,16 @@ inline warp_matrix inverse(const warp_matrix& matrix) {
   return result;
 }
 
-/// Turns an image anticlockwise about `centre`, and enlarges it by `scale`, as OpenCV's `getRotationMatrix2D` does.
+/// Turns an image anticlockwise about `center`, and enlarges it by `scale`, as OpenCV's `getRotationMatrix2D` does.
 /// Quarter turns are exact.
-inline warp_matrix rotation(double degrees, const point& centre, double scale = 1) {
+inline warp_matrix rotation(double degrees, const point& center, double scale = 1) {
   int quarters = 0;
   const double radians = std::remquo(degrees, 90., &quarters) * (detail::pi / 180);
   const double cycle[4] = {std::cos(radians), -std::sin(radians), -std::cos(radians), std::sin(radians)};
   const double cosine = scale * cycle[quarters & 3];
   const double sine = scale * cycle[(quarters + 3) & 3];
-  return warp_matrix{{cosine, sine, centre.x}, {-sine, cosine, centre.y}} *
-         warp_matrix{{1, 0, -centre.x}, {0, 1, -centre.y}};
+  return warp_matrix{{cosine, sine, center.x}, {-sine, cosine, center.y}} *
+         warp_matrix{{1, 0, -center.x}, {0, 1, -center.y}};
 }
 
 }  // namespace aperture

@@ -99,6 +99,12 @@ class cphd_file {
             part_of(bands(), first, count)};
   }
 
+  /// The same on all the CPU's threads, as `pulse_arrays` is read.
+  template <real T>
+  [[nodiscard]] sar::pulse_block<T, host_memory> read(index_t first, host_view<complex<T>> samples) const {
+    return read(cpu{}, first, samples);
+  }
+
  private:
   using xml = detail::xml_element;
 

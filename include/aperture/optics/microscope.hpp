@@ -45,15 +45,16 @@ class microscope {
     if (sources_.size() <= 1) return filter_.apply(from, to, load_, detail::store_light{});
 
     detail::in_batches(from.frames(), filter_.frames(), [&](index_t first, index_t count) {
-      filter_.analyse(detail::frames_of(from, first, count), load_);
+      filter_.analyze(detail::frames_of(from, first, count), load_);
       for (const detail::source_point& source : sources_) {
         light_from(source);
-        filter_.synthesise(detail::frames_of(to, first, count),
+        filter_.synthesize(detail::frames_of(to, first, count),
                            detail::store_light{.adds = &source != sources_.data()});
       }
     });
   }
 
+  [[nodiscard]] extent size() const { return filter_.size(); }
   [[nodiscard]] extent canvas() const { return filter_.canvas(); }
   [[nodiscard]] index_t bytes() const { return filter_.bytes(); }
 

@@ -94,16 +94,17 @@ class propagator {
     for (const double distance : distances) require_distance("focal_stack", distance);
 
     detail::in_batches(from.frames(), filter_.frames(), [&](index_t first, index_t count) {
-      filter_.analyse(detail::frames_of(from, first, count));
+      filter_.analyze(detail::frames_of(from, first, count));
       for (index_t plane = 0; const double distance : distances) {
         set_distance(distance);
         const view_of<Out> at_distance{
             to.row(0, first * planes + plane++), to.size(), to.pitch(), {count, planes * to.frame_stride()}};
-        filter_.synthesise(at_distance, detail::store_light{});
+        filter_.synthesize(at_distance, detail::store_light{});
       }
     });
   }
 
+  [[nodiscard]] extent size() const { return filter_.size(); }
   [[nodiscard]] extent canvas() const { return filter_.canvas(); }
   [[nodiscard]] index_t bytes() const { return filter_.bytes(); }
 

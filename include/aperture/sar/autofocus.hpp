@@ -15,7 +15,8 @@ namespace aperture::sar {
 /// `grid` is a `plane`, `terrain` or `points`, with pixels about a resolution cell apart. The error must be the same
 /// all over it, and as a distance under about half a range cell.
 ///
-/// Throws `argument_error` for a `stripmap`, an option that is out of range, or what `backprojector` refuses.
+/// On the GPU it needs image/statistics.cuh. Throws `argument_error` for a `stripmap`, an option that is out of range,
+/// or what `backprojector` refuses.
 template <executor Executor, real T, class Grid>
 autofocus_result autofocus(const Executor& where, const range_profiles<T, memory_space_of<Executor>>& profiles,
                            const Grid& grid, const autofocus_options& options = {}) {

@@ -82,8 +82,8 @@ class backprojector {
   /// pixels that read it. The first call with receivers inspects a grid's arrays again, and waits.
   /// So does the first factorised one.
   ///
-  /// Throws `argument_error` if the shapes disagree, the image overlaps the profiles, a bin spacing is 0, or the
-  /// profiles were compensated for another interpolator.
+  /// Throws `argument_error` if the shapes disagree, the image overlaps the profiles, a bin spacing is 0, an option is
+  /// out of range, or the profiles were compensated for another interpolator.
   template <image_of<complex<T>, memory_space> Image>
   backprojection_report project(const range_profiles<T, memory_space>& profiles, Image&& image,
                                 const backprojection_options& options = {}) {
@@ -154,6 +154,8 @@ class backprojector {
     using detail::require;
     detail::require_valid(profiles.sign);
     detail::require_valid(options.method, options.factorization);
+    require(options.split_bytes >= 0, "backprojection: split_bytes is ", options.split_bytes,
+            ", but must not be negative");
     require(profiles.upsample >= 1, "backprojection: the profiles' upsample is ", profiles.upsample,
             ", but must be at least 1");
     detail::require_shape("backprojection: the image", image, size());

@@ -101,26 +101,12 @@ double choose_white(const Executor& where, image_view<const complex<T>, Space> i
                      [&](const histogram_options& bins) { return histogram(where, levels, bins); });
 }
 
-}  // namespace detail
-
-/// Writes 255 (level - black) / (white - black), rounded and clamped, where a pixel's level is 20 log10 of its
-/// magnitude. Pixels that are zero or not finite are black. Unless `white_db` is given, it waits for the executor.
-///
-/// Throws `argument_error` if the sizes differ, the images overlap, or an option is out of range.
-template <executor Executor, image_like Image, image_of<std::uint8_t, memory_space_of<Executor>> Picture>
-display_range to_decibels(const Executor& where, const Image& image, Picture&& picture,
-                          const display_options& options = {}) {
-  using detail::require;
-  using space = memory_space_of<Executor>;
-  using T = typename view_of<const Image>::value_type::value_type;
-  static_assert(image_of<const Image, const complex<T>, space>,
-                "to_decibels: the image must be complex and in the executor's memory");
-  const image_view<const complex<T>, space> source = as_view(image);
-  const image_view<std::uint8_t, space> target = as_view(picture);
-
-  detail::require_shape("to_decibels: the image", source, source.size());
-  detail::require_shape("to_decibels: the picture", target, source.size());
-  require(!detail::may_overlap(source, target), "to_decibels: the picture overlaps the image");
+template <real T, class Space, executor Executor>
+display_range paint(const Executor& where, image_view<const complex<T>, Space> source,
+                    image_view<std::uint8_t, Space> target, const display_options& options) {
+  require_shape("to_decibels: the image", source, source.size());
+  require_shape("to_decibels: the picture", target, source.size());
+  require(!may_overlap(source, target), "to_decibels: the picture overlaps the image");
   require(options.dynamic_range_db >= 0.001 && options.dynamic_range_db <= 1e4, "to_decibels: dynamic_range_db is ",
           options.dynamic_range_db, ", but must be from 0.001 to 10000");
   require(options.saturated_share >= 0 && options.saturated_share < 1, "to_decibels: saturated_share is ",
@@ -128,11 +114,31 @@ display_range to_decibels(const Executor& where, const Image& image, Picture&& p
   double white = options.white_db.value_or(0);
   require(std::abs(white) <= 1e4, "to_decibels: white_db is ", white, ", but must be from -10000 to 10000");
 
-  if (!options.white_db && !source.empty()) white = detail::choose_white(where, source, options);
+  if (!options.white_db && !source.empty()) white = choose_white(where, source, options);
   const double black = white - options.dynamic_range_db;
-  const detail::find_grey<T, space> paint{source, target, {white, options}};
-  detail::backend<space>::for_each(where, source.size(), paint, detail::level_effort);
+  const find_grey<T, Space> grey{source, target, {white, options}};
+  backend<Space>::for_each(where, source.size(), grey, level_effort);
   return {black, white};
+}
+
+}  // namespace detail
+
+/// Writes 255 (level - black) / (white - black), rounded and clamped, where a pixel's level is 20 log10 of its
+/// magnitude. Pixels that are zero or not finite are black. Unless `white_db` is given, it waits for the executor.
+///
+/// On the GPU it needs image/statistics.cuh. Throws `argument_error` if the sizes differ, the images overlap, or an
+/// option is out of range.
+template <executor Executor, image_like Image, image_of<std::uint8_t, memory_space_of<Executor>> Picture>
+display_range to_decibels(const Executor& where, const Image& image, Picture&& picture,
+                          const display_options& options = {}) {
+  using space = memory_space_of<Executor>;
+  using T = detail::precision_of<typename view_of<const Image>::value_type>;
+  static_assert(image_of<const Image, const complex<T>, space>,
+                "to_decibels: the image must be complex and in the executor's memory");
+  display_range range;
+  if constexpr (image_of<const Image, const complex<T>, space>)
+    range = detail::paint<T, space>(where, as_view(image), as_view(picture), options);
+  return range;
 }
 
 }  // namespace aperture::sar

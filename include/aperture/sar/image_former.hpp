@@ -11,6 +11,7 @@
 #include "aperture/sar/detail/block_size.hpp"
 #include "aperture/sar/detail/compression_engine.hpp"
 #include "aperture/sar/detail/normalisation.hpp"
+#include "aperture/sar/detail/waiting_pulses.hpp"
 
 namespace aperture::sar {
 
@@ -49,42 +50,13 @@ template <real T, class Space>
 index_t choose_block_pulses(const compression_options& options, const streaming_options& streaming, index_t pixels) {
   require(options.pulses >= 0, "pulses is ", options.pulses, ", but must not be negative");
   require(streaming.block_pulses >= 0, "block_pulses is ", streaming.block_pulses, ", but must not be negative");
+  require(streaming.split_bytes >= 0, "split_bytes is ", streaming.split_bytes, ", but must not be negative");
   require_valid(streaming.method, streaming.factorization);
   const index_t usual =
       usual_block_pulses(options, pixels, sizeof(complex<T>), std::same_as<Space, device_memory>, streaming.method);
   if (streaming.block_pulses == 0) return usual;
   return options.pulses > 0 ? std::min(streaming.block_pulses, options.pulses) : streaming.block_pulses;
 }
-
-/// The geometry of the pulses that wait in a slot.
-struct waiting_pulses {
-  std::vector<pulse> pulses;
-  std::vector<vec3> receivers;
-  std::vector<sample_band> bands;
-  bool bistatic = false;
-  bool banded = false;
-
-  template <real T, class Space>
-  void append(const pulse_block<T, Space>& block) {
-    bistatic = bistatic || !block.receivers.empty();
-    banded = banded || !block.bands.empty();
-    for (std::size_t i = 0; i < block.pulses.size(); ++i) {
-      pulses.push_back(block.pulses[i]);
-      receivers.push_back(block.receivers.empty() ? block.pulses[i].position : block.receivers[i]);
-      bands.push_back(block.bands.empty() ? sample_band{0, block.samples.width()} : block.bands[i]);
-    }
-  }
-
-  [[nodiscard]] index_t count() const { return std::ssize(pulses); }
-
-  template <real T, class Space>
-  [[nodiscard]] pulse_block<T, Space> with(image_view<const complex<T>, Space> samples) const {
-    return {samples.rows(0, count()),
-            pulses,
-            {receivers.data(), bistatic ? receivers.size() : 0},
-            {bands.data(), banded ? bands.size() : 0}};
-  }
-};
 
 }  // namespace detail
 

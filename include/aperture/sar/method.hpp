@@ -1,6 +1,8 @@
 // The two ways to add up a backprojection.
 #pragma once
 
+#include <string_view>
+
 #include "aperture/core/config.hpp"
 
 namespace aperture::sar {
@@ -36,7 +38,7 @@ enum class fallback_reason : unsigned char {
 };
 
 /// The reason as a clause for the user, which can follow "because".
-constexpr const char* describe(fallback_reason reason) {
+constexpr std::string_view describe(fallback_reason reason) {
   switch (reason) {
     case fallback_reason::direct_is_faster: return "it is faster for this image and these pulses";
     case fallback_reason::accuracy:

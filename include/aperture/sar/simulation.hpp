@@ -123,7 +123,7 @@ template <executor Executor, image_like Samples>
 void simulate(const Executor& where, std::span<const pulse> pulses, std::span<const point_target> targets,
               Samples&& samples, phase_sign sign = phase_sign::negative) {
   using space = memory_space_of<Executor>;
-  using T = typename view_of<Samples>::value_type::value_type;
+  using T = detail::precision_of<typename view_of<Samples>::value_type>;
   static_assert(image_of<Samples, complex<T>, space>,
                 "simulate: the samples must be complex, writable and in the executor's memory");
   const image_view<complex<T>, space> rows = as_view(samples);

@@ -1,6 +1,17 @@
+# Another project. FROM says how it gets aperture, and WHERE from where.
 cmake_minimum_required(VERSION 3.22)
 project(consumer LANGUAGES CXX)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
-find_package(aperture REQUIRED COMPONENTS fftw)
-add_executable(consumer consumer.cpp)
-target_link_libraries(consumer PRIVATE aperture::aperture aperture::fftw)
+if(FROM STREQUAL package)
+  find_package(aperture 1.0 REQUIRED COMPONENTS fftw)
+elseif(FROM STREQUAL git)
+  include(FetchContent)
+  FetchContent_Declare(aperture GIT_REPOSITORY "${WHERE}" GIT_TAG main)
+  FetchContent_MakeAvailable(aperture)
+else()
+  add_subdirectory("${WHERE}" aperture)
+endif()
+
+add_executable(consumer main.cpp)
+target_link_libraries(consumer PRIVATE aperture::fftw)

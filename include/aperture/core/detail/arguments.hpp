@@ -9,13 +9,20 @@
 
 namespace aperture::detail {
 
+/// An entry point goes on only if a check has `passed`, so that one mistake gives one error.
+template <class Executor, class In, class Out>
+struct memory_check {
+  using space = memory_space_of<Executor>;
+  static constexpr bool readable = std::same_as<typename view_of<const In>::memory_space, space>;
+  static constexpr bool writable = image_of<Out, typename view_of<Out>::value_type, space>;
+  static_assert(readable, "the input must be in the executor's memory");
+  static_assert(!readable || writable, "the output must be writable and in the executor's memory");
+  static constexpr bool passed = readable && writable;
+};
+
 template <class Executor, class In, class Out>
 constexpr void assert_memory() {
-  using space = memory_space_of<Executor>;
-  static_assert(std::same_as<typename view_of<const In>::memory_space, space>,
-                "the input must be in the executor's memory");
-  static_assert(image_of<Out, typename view_of<Out>::value_type, space>,
-                "the output must be writable and in the executor's memory");
+  static_cast<void>(memory_check<Executor, In, Out>::passed);
 }
 
 inline void require_finite(std::string_view name, std::string_view what, double value) {
@@ -26,11 +33,15 @@ inline void require_positive(std::string_view name, std::string_view what, doubl
   require(is_finite(value) && value > 0, name, ": ", what, " is ", value, ", but must be finite and above 0");
 }
 
+template <class T, class Space>
+image_view<const T, Space> read_only(const image_view<T, Space>& view) {
+  return view;
+}
+
 /// The view of an image, to be read.
 template <image_like Image>
 auto readable(const Image& image) {
-  using view = view_of<const Image>;
-  return image_view<const typename view::value_type, typename view::memory_space>(as_view(image));
+  return read_only(as_view(image));
 }
 
 /// Whether each pixel of one view lies exactly on the same pixel of another of its size.

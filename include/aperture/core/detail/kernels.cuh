@@ -12,6 +12,9 @@
 #pragma nv_diagnostic push
 #pragma nv_diag_suppress 1407
 #endif
+// CUDA 12 copies a kernel's visibility to a static stub, and the host's compiler would warn of that.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wattributes"
 
 namespace aperture::detail {
 
@@ -48,6 +51,7 @@ APERTURE_HIDDEN __global__ void upload_kernel(const __grid_constant__ Parcel dat
 
 }  // namespace aperture::detail
 
+#pragma GCC diagnostic pop
 #if defined(__NVCC__)
 #pragma nv_diagnostic pop
 #endif

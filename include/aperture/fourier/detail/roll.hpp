@@ -77,7 +77,6 @@ void roll_words_in_place(const Executor& where, const image_view<Word, Space>& i
 /// Each shift is at least 0, and less than its axis.
 template <class Executor, class T, class Space>
 void roll_in_place(const Executor& where, const image_view<T, Space>& image, const per_axis<index_t>& shift) {
-  assert_memory<Executor, image_view<T, Space>, image_view<T, Space>>();
   if (image.empty()) return;
   const index_t bytes = shift.x * index_t{sizeof(T)};
   const auto roll_as = [&]<class Word>(Word /*type*/) {
@@ -110,7 +109,6 @@ APERTURE_OUT_OF_LINE void roll_bytes(const cpu& where, host_view<const std::byte
 template <class Executor, class In, class T, class Space>
 void roll(std::string_view name, const Executor& where, const In& input, const image_view<T, Space>& output,
           const per_axis<index_t>& shift) {
-  assert_memory<Executor, In, image_view<T, Space>>();
   static_assert(std::same_as<typename view_of<const In>::value_type, T>, "the two images must have one element type");
   const image_view<const T, Space> from = as_view(input);
   require_output(name, from, output);

@@ -11,6 +11,23 @@
 
 namespace aperture::detail {
 
+/// What a call asks of its two pixel types.
+enum class pixel_rule : unsigned char { any, channel_types, same_channels };
+
+template <class In, class Out, pixel_rule Rule>
+struct pixel_check {
+  static constexpr bool known = Rule == pixel_rule::any || (pixel_type<In> && pixel_type<Out>);
+  static constexpr bool alike = Rule != pixel_rule::same_channels || channel_count<In> == channel_count<Out>;
+  static_assert(known, "a channel is uint8_t, uint16_t, int16_t, half, float or double");
+  static_assert(!known || alike, "the output must have as many channels as the input");
+  static constexpr bool passed = known && alike;
+};
+
+template <class Executor, class In, class Out, pixel_rule Rule = pixel_rule::same_channels>
+inline constexpr bool passes_checks =
+    memory_check<Executor, In, Out>::passed &&
+    pixel_check<typename view_of<const In>::value_type, typename view_of<Out>::value_type, Rule>::passed;
+
 /// Whether a tuning holds only the policies that all tile code takes, and those of the kinds `More`.
 template <class Executor, class... More>
 inline constexpr bool has_tile_policies_and =

@@ -11,7 +11,8 @@ namespace aperture::detail {
 
 template <class Space>
 struct reductions {
-  static_assert(std::same_as<Space, host_memory>, "the GPU needs the module's .cuh header");
+  static_assert(std::same_as<Space, host_memory>,
+                "on the GPU this call needs #include <aperture/image/statistics.cuh>");
 
   /// Bands are summed apart and then in order, so the result does not depend on the threads.
   template <class Item, class Value>

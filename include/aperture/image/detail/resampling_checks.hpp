@@ -10,11 +10,7 @@ inline constexpr bool filters_in_hardware = Executor::tuning_type::template has<
 
 template <class Executor, class In, class Out>
 constexpr void assert_resamplable() {
-  using in = typename view_of<const In>::value_type;
-  using out = typename view_of<Out>::value_type;
-  assert_memory<Executor, In, Out>();
-  assert_pixel_types<in, out>();
-  static_assert(channel_count<in> == channel_count<out>, "the output must have as many channels as the input");
+  static_cast<void>(passes_checks<Executor, In, Out>);
   static_assert(!filters_in_hardware<Executor> || !Executor::tuning_type::template has<pixel_memory> ||
                     pixel_memory_of<Executor> == pixel_memory::texture,
                 "tune::hardware_filtering reads a texture");

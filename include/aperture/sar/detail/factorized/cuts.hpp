@@ -145,12 +145,13 @@ inline void choose_passes(image_cuts& cuts, const factorized_task& task, const t
 APERTURE_OUT_OF_LINE image_cuts choose_cuts(const factorized_task& task, const track_survey& track,
                                             const cell_boxes& cells) {
   constexpr int most_levels = 5;
+  constexpr extent leaf_cells[] = {{1, 1}, {2, 1}, {1, 2}, {2, 2}, {4, 2}, {2, 4}, {4, 4}};
   image_cuts best{.leaf = {}, .obstacle = fallback_reason::accuracy};
   for (int levels = 1; levels <= most_levels; ++levels) {
     const double tolerance = task.tolerance(track, levels);
     if (!(tolerance >= finest_tolerance)) continue;
     const double cost_before = best.cost;
-    for (const extent shape : {extent{1, 1}, {2, 1}, {1, 2}, {2, 2}, {4, 2}, {2, 4}, {4, 4}}) {
+    for (const extent shape : leaf_cells) {
       const extent leaf{cells.cell_size().width * shape.width, cells.cell_size().height * shape.height};
       for (const int ratio : {2, 3, 4, 5, 6, 8, 12}) {
         image_cuts cuts{.leaf = leaf, .ratio = ratio, .levels = levels, .tolerance = tolerance};

@@ -72,6 +72,8 @@ class pass_plan {
     using enum fallback_reason;
     if (track.usable.empty() || cells.whole().empty() || !is_finite(track.nearest * track.wavenumber()))
       return direct_is_faster;
+    // The fit's phases must keep their fractions of a turn.
+    if (!(track.wavenumber() * length(cells.whole().half_size()) < 1e10)) return accuracy;
     if (!(track.stretch <= 0.01)) return uneven_bins;
     const image_cuts cuts = choose_cuts(task, track, cells);
     if (cuts.obstacle != none) return cuts.obstacle;

@@ -1,0 +1,92 @@
+"""The headers, the public names, the compiler's messages, and the code that the manual quotes."""
+
+import os
+import re
+
+from public_names import public_names
+from tools import CLANG, HERE, NVCC, ROOT, ScratchTest, clang_for_cuda, headers, quoted
+
+STANDARD = ROOT / ".ci/standard_headers.hpp"
+THOROUGH = "APERTURE_THOROUGH" in os.environ
+
+# The library's own parts call these members. docs/using.md says that they are not promised.
+NOT_PROMISED = {"bind", "is_stage", "result", "stages", "has", "has_only", "value_or", "affine", "ref", "texture_ref"}
+
+
+class Headers(ScratchTest):
+    def check_alone(self, compiler, suffix, language="-x c++-header"):
+        """To parse the standard library anew for each header takes minutes, so that is for a thorough run."""
+        standard = "" if THOROUGH else self.precompiled(compiler, STANDARD, language)
+        kind = "" if "cuda" in compiler else "-x c++"
+        command = f"{compiler} {self.include} {standard} -Wall -Wextra -Werror -fsyntax-only {kind} -"
+        self.all_succeed(f"echo '#include <{header}>' | {command}" for header in headers(suffix))
+
+    def test_each_hpp_alone_under_gcc(self):
+        self.check_alone("g++", ".hpp")
+
+    def test_each_hpp_under_clang(self):
+        self.need(CLANG)
+        if THOROUGH:
+            self.check_alone(CLANG, ".hpp")
+        source = self.header_with("all.hpp", headers(".hpp"))
+        used = self.succeeds(f"{CLANG} {self.include} -Wall -Wextra -Werror -fsyntax-only -H -xc++ {source}")
+        self.assertNotRegex(used, r"\.cuh|/cuda[/_]")
+
+    def test_each_cuh_alone(self):
+        self.need(CLANG, NVCC)
+        if THOROUGH:
+            names = [self.header_with(f"{i}.cu", [header]) for i, header in enumerate(headers(".cuh"))]
+            self.all_succeed(f"nvcc {self.include} -Werror all-warnings -c {name}" for name in names)
+        else:
+            self.check_alone(clang_for_cuda(), ".cuh", "-S -Xclang -emit-pch")
+
+
+class Names(ScratchTest):
+    def test_the_interface_test_uses_every_public_name(self):
+        self.need(CLANG, NVCC)
+        source = self.header_with("all.cu", headers(".hpp", ".cuh"))
+        names = public_names([*clang_for_cuda().split(), "-std=c++20", f"-I{ROOT}/include", self.folder / source])
+        self.assertIn("aperture::sar::image_former::finish", names)
+        code = "".join(path.read_text() for path in (ROOT / "tests/interface").iterdir())
+        used = set(re.findall(r"\w+", re.sub(r"//.*", "", code)))
+        names = {name for name in names if NOT_PROMISED.isdisjoint(name.split("::"))}
+        self.assertEqual(sorted(name for name in names if name.split("::")[-1] not in used), [])
+
+    def test_the_version_is_stated_alike(self):
+        numbers = re.findall(r"VERSION_\w+ (\d+)", (ROOT / "include/aperture/core/version.hpp").read_text())
+        self.assertIn(f"VERSION {'.'.join(numbers)} ", (ROOT / "CMakeLists.txt").read_text())
+
+    def test_a_wrong_pixel_type_or_memory_gives_one_short_error(self):
+        modules = self.header_with("modules.hpp", [f"aperture/{name}.hpp" for name in ("image", "optics", "sar")])
+        parsed = self.precompiled("g++", self.folder / modules)
+        command = f"g++ {self.include} {parsed} -fsyntax-only {quoted(HERE / 'misuse.cpp')}"
+        self.succeeds(f"{command} -DMISUSE=0")
+        cases = re.findall(r"MISUSE == (\d+) +// (.*)", (HERE / "misuse.cpp").read_text())
+        self.assertGreater(len(cases), 10)
+        for number, words in cases:
+            said = self.attempt(f"{command} -DMISUSE={number}").stdout
+            errors = re.findall("error: .*", said)
+            self.assertTrue(len(errors) == 1 and words in errors[0] and said.count("\n") < 30, said)
+
+
+class Manual(ScratchTest):
+    def test_its_code_is_quoted_from_the_snippets(self):
+        """Paragraph by paragraph, whatever the spaces."""
+        snippets = [path for path in (ROOT / "examples/snippets").rglob("*") if path.is_file()]
+        compiled = "".join("".join(path.read_text().split()) for path in snippets)
+        for page in [ROOT / "README.md", *ROOT.glob("docs/**/*.md")]:
+            for block in re.findall(r"```cpp\n(.*?)```", page.read_text(), re.S):
+                for paragraph in block.split("\n\n"):
+                    self.assertTrue("".join(paragraph.split()) in compiled, f"{page.name}: {paragraph}")
+
+    def test_its_links_lead_somewhere(self):
+        for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]:
+            for file, heading in re.findall(
+                r"\]\((?!http)([^)#]*)#?([^)]*)\)", re.sub(r"```.*?```", "", page.read_text(), flags=re.S)
+            ):
+                target = page.parent / file if file else page
+                self.assertTrue(target.exists(), f"{page.name}: {file}")
+                if heading:
+                    titles = re.findall(r"^#+ (.*)", target.read_text(), re.M)
+                    anchors = [re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles]
+                    self.assertIn(heading, anchors, page.name)
