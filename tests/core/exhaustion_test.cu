@@ -29,10 +29,11 @@ TEST_CASE("with the device nearly full, a call throws, leaks nothing, and works 
 
   // Each amount fails at a later allocation than the one before.
   int failures = 0;
-  for (ap::index_t spare = 8 * mebibyte; spare <= 200 * mebibyte; spare += 8 * mebibyte) {
+  for (ap::index_t spare = 8 * mebibyte; spare <= 280 * mebibyte; spare += 8 * mebibyte) {
     const ap::device_image<std::byte> ballast(own_stream(), {before - spare, 1});
     try {
-      CHECK(same_bits(form(), want));
+      const complex_image got = form();
+      CHECK(same_bits(got, want));
     } catch (const ap::memory_error& failure) {
       CHECK(std::string_view(failure.what()).starts_with("out of"));
       ++failures;

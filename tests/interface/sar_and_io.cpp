@@ -15,7 +15,7 @@ constexpr auto cubic = ap::interpolation::cubic;
 constexpr auto negative = sar::phase_sign::negative;
 constexpr sar::factorization_options factorization{
     .accuracy_db = -50, .scratch_bytes = 1 << 30, .even_if_slower = false};
-constexpr sar::plane grid{.size = {4, 4}, .origin = {}, .column_step = {}, .row_step = {}};
+constexpr sar::plane level{.size = {4, 4}, .origin = {}, .column_step = {}, .row_step = {}};
 const sar::compression_options compression{.pulses = 1,
                                            .samples_per_pulse = 1,
                                            .sign = negative,
@@ -54,14 +54,14 @@ void use_pulses(ap::host_view<ap::complex<float>> samples) {
   const sar::ground_coverage seen = sar::find_coverage(pulses, 1, ap::vec3{});
   const sar::frequency_ramp ramp = sar::fit_frequencies(std::vector{1., 2.});
   use(block.part(0, 1), history.block(), seen.center, seen.spacing, seen.side, ramp.first, ramp.step,
-      sar::speed_of_light, sar::share_outside_profiles(pulses, grid),
-      sar::find_dwells(cpu, pulses, grid, sar::beam{.width = 1, .squint = 0}), sar::profile_length(compression));
+      sar::speed_of_light, sar::share_outside_profiles(pulses, level),
+      sar::find_dwells(cpu, pulses, level, sar::beam{.width = 1, .squint = 0}), sar::profile_length(compression));
 
   sar::range_compressor<float, ap::cpu> compressor = sar::make_range_compressor<float>(cpu, compression);
   use(compressor.compress(block), compressor.pulses_left_out(), compressor.bytes());
 
   sar::image_former<float, ap::cpu> former = sar::make_image_former<float>(
-      cpu, grid, compression,
+      cpu, level, compression,
       sar::streaming_options{
           .on_progress = [](const sar::progress& now) { return now.pulses_done < now.pulses_expected; },
           .block_pulses = 0,
@@ -74,7 +74,7 @@ void use_pulses(ap::host_view<ap::complex<float>> samples) {
       report.pulses_factorized, report.fallback);
 
   const sar::pulse_reader<float> read = [&](ap::index_t first, ap::index_t count) { return block.part(first, count); };
-  use(sar::autofocus<float>(cpu, read, compression, grid, {}));
+  use(sar::autofocus<float>(cpu, read, compression, level, {}));
 }
 
 void use_profiles(ap::host_view<ap::complex<float>> image, ap::host_view<float> heights,
@@ -89,10 +89,10 @@ void use_profiles(ap::host_view<ap::complex<float>> image, ap::host_view<float> 
                                                              .receivers = {},
                                                              .upsample = 4};
   using relief = sar::terrain<ap::host_view<float>>;
-  use(grid.position(0, 0), sar::ground_plane({1, 1}, 1, {}), sar::dwell{.first = 0, .count = 1},
+  use(level.position(0, 0), sar::ground_plane({1, 1}, 1, {}), sar::dwell{.first = 0, .count = 1},
       sar::make_backprojector<float>(cpu, sar::points<ap::host_view<float>>{.x = heights, .y = heights, .z = heights}));
   sar::backprojector<float, ap::cpu> plan = sar::make_backprojector<float>(
-      cpu, sar::stripmap<relief, decltype(dwells)>{.pixels = {.base = grid, .heights = heights, .up = {}},
+      cpu, sar::stripmap<relief, decltype(dwells)>{.pixels = {.base = level, .heights = heights, .up = {}},
                                                    .dwells = dwells});
   const sar::backprojection_report report =
       plan.project(profiles, image,
@@ -112,7 +112,7 @@ void use_profiles(ap::host_view<ap::complex<float>> image, ap::host_view<float> 
       reason::uneven_bins, reason::bistatic, reason::stripmap, reason::tuning);
 
   const sar::autofocus_result focus = sar::autofocus(
-      cpu, profiles, grid,
+      cpu, profiles, level,
       sar::autofocus_options{
           .scatterers = 1, .rounds = 1, .method = {}, .factorization = factorization, .block_pulses = 0});
   const sar::display_range levels = sar::to_decibels(

@@ -47,7 +47,8 @@ TEST_ON_EACH_RIG("two legs take the tiled path, and are right wherever the recei
     host_profiles both = profiles.get();
     both.receivers = receivers;
     const auto report = check_general(on, both, level);
-    if (length(place) > 1000) CHECK((report.model == sar::range_model::general && report.direct_share == 0));
+    if (length(place) > 1000)
+      if (!shared_memory_is_cut()) CHECK((report.model == sar::range_model::general && report.direct_share == 0));
     check_general(on, both, sar::terrain{level, heights.view()});
   }
 }
@@ -84,7 +85,7 @@ TEST_ON_EACH_RIG("each pixel of a stripmap has its own window") {
        {ap::window{ap::window_shape::none}, {ap::window_shape::hamming}, {ap::window_shape::taylor, 9, -60}}) {
     const projection_style style{.options = {.first_pulse = 20, .dwell_window = kind}, .dwells = dwells.view()};
     const auto report = check_general(on, aircraft(150).get(), level, style);
-    CHECK((report.model == sar::range_model::general && report.direct_share == 0));
+    if (!shared_memory_is_cut()) CHECK((report.model == sar::range_model::general && report.direct_share == 0));
 
     // Two legs too, with profiles so short that many tiles are left to the direct program.
     noisy_profiles narrow({.pulses = 60}, 130, 0.0625);

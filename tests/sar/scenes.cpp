@@ -78,6 +78,8 @@ sar::backprojection_report check_projection(const projector_rig& on, const noisy
   return report;
 }
 
+bool shared_memory_is_cut() { return std::getenv("APERTURE_SHARED_KIB") != nullptr; }
+
 ap::host_image<float> hills(ap::extent size, double height) {
   ap::host_image<float> heights(size);
   for (ap::index_t y = 0; y < size.height; ++y) {

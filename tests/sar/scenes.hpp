@@ -36,6 +36,9 @@ noisy_profiles aircraft(ap::index_t pulses = 40);
 sar::backprojection_report check_projection(const projector_rig& on, const noisy_profiles& profiles,
                                             const any_grid& grid, projection_style style = {});
 
+/// Whether APERTURE_SHARED_KIB is set. Results must still be right, but a slower path may give them.
+bool shared_memory_is_cut();
+
 /// Heights of rolling hills.
 ap::host_image<float> hills(ap::extent size, double height);
 

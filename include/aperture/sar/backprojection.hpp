@@ -1,7 +1,7 @@
 // Backprojection: range profiles to an image.
 #pragma once
 
-#include <memory>
+#include <optional>
 
 #include "aperture/core/cpu.hpp"
 #include "aperture/sar/detail/factorized/engine.hpp"
@@ -120,7 +120,7 @@ class backprojector {
   [[nodiscard]] extent size() const { return engine_.size(); }
 
   /// The memory that the plan holds, with the most scratch that a call has needed so far.
-  [[nodiscard]] index_t bytes() const { return engine_.bytes() + (factorized_ ? factorized_->bytes() : 0); }
+  [[nodiscard]] index_t bytes() const { return engine_.bytes(); }
 
  private:
   template <real, executor>
@@ -136,10 +136,10 @@ class backprojector {
       const bool has_dwells = engine_.grid().dwells != nullptr;
       report.fallback = has_dwells ? fallback_reason::stripmap : fallback_reason::bistatic;
       if (has_dwells || !profiles.receivers.empty()) return false;
-      if (!factorized_) factorized_ = std::make_unique<detail::factorized_engine<T, Executor>>(engine_);
+      if (!cells_) cells_.emplace(engine_.where(), engine_.grid(), engine_.smallest_part());
       const int sinc_power = profiles.compensated_for ? work.degree + 1 : 0;
-      const detail::factorized_outcome done =
-          factorized_->project(engine_, work, profiles.upsample, sinc_power, options);
+      const detail::factorized_outcome done = detail::factorized_engine<T, Executor>(engine_, *cells_)
+                                                  .project(work, profiles.upsample, sinc_power, options);
       report.model = done.model;
       report.pulses_factorized = done.pulses_factorized;
       report.fallback = done.fallback;
@@ -173,7 +173,7 @@ class backprojector {
   }
 
   detail::projection_engine<T, Executor> engine_;
-  std::unique_ptr<detail::factorized_engine<T, Executor>> factorized_;  // made when it is first needed
+  std::optional<detail::cell_boxes> cells_;  // measured by the first factorised call
 };
 
 /// A `backprojector` in precision `T`.

@@ -106,6 +106,7 @@ class projection_engine {
 
   [[nodiscard]] const Executor& where() const { return where_; }
   [[nodiscard]] const pixel_grid& grid() const { return grid_.get(); }
+  [[nodiscard]] scratch_pool<space>& scratch() { return scratch_; }
   [[nodiscard]] extent size() const { return grid_.get().size(); }
 
   [[nodiscard]] index_t bytes() const {

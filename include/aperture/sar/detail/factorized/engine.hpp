@@ -1,7 +1,6 @@
 // The host side of the factorised method: plan a pass, merge level by level, and project the last level's parts.
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "aperture/sar/detail/factorized/merge_program.hpp"
@@ -34,6 +33,7 @@ struct factorized_outcome {
   range_model model = range_model::direct;
 };
 
+/// It lives for one call, and borrows the direct engine's kernels and scratch.
 template <real T, executor Executor>
 class factorized_engine {
   using space = memory_space_of<Executor>;
@@ -43,15 +43,14 @@ class factorized_engine {
   using buffer = typename scratch_pool<space>::template buffer<Element>;
 
  public:
-  /// Waits for the executor, unless the grid is a plane.
-  explicit factorized_engine(const projector& direct)
-      : where_(direct.where()), cells_(where_, direct.grid(), direct.smallest_part()), scratch_(where_) {}
+  factorized_engine(projector& direct, const cell_boxes& cells)
+      : direct_(direct), where_(direct.where()), cells_(cells), scratch_(direct.scratch()) {}
 
   /// `sinc_power` is the response that was divided out of the profiles.
-  factorized_outcome project(projector& direct, const request& whole, double upsample, int sinc_power,
+  factorized_outcome project(const request& whole, double upsample, int sinc_power,
                              const factorization_options& options) {
     constexpr double cubic_cost = 1.7;
-    const double linear_cost = direct.choose_plan(whole.geometry, whole.degree, whole.bins.width()).expected.cost;
+    const double linear_cost = direct_.choose_plan(whole.geometry, whole.degree, whole.bins.width()).expected.cost;
     factorized_task task{.options = options,
                          .upsample = upsample,
                          .sinc_power = sinc_power,
@@ -66,12 +65,12 @@ class factorized_engine {
                            cells_);
       request pass = whole.part(first, plan.pulses);
       if (plan.obstacle == fallback_reason::none) {
-        const auto aligned = direct.align(pass.bins);
-        outcome.model = run_pass(direct, pass, plan);
+        const auto aligned = direct_.align(pass.bins);
+        outcome.model = run_pass(pass, plan);
         outcome.pulses_factorized += plan.pulses;
         outcome.levels = std::max(outcome.levels, static_cast<int>(plan.levels.size()));
       } else {
-        outcome.model = direct.project(pass).shape.model;
+        outcome.model = direct_.project(pass).shape.model;
         outcome.fallback = plan.obstacle;
       }
       first += plan.pulses;
@@ -79,8 +78,6 @@ class factorized_engine {
     }
     return outcome;
   }
-
-  [[nodiscard]] index_t bytes() const { return scratch_.peak_bytes(); }
 
  private:
   [[nodiscard]] factorized_costs costs() const {
@@ -104,7 +101,6 @@ class factorized_engine {
   };
 
   struct pass_state {
-    projector& direct;
     const request& pass;
     const pass_plan& plan;
     projection_plan leaf_plan;
@@ -134,9 +130,9 @@ class factorized_engine {
             level.shift.design<T>()};
   }
 
-  range_model run_pass(projector& direct, const request& pass, const pass_plan& plan) {
+  range_model run_pass(const request& pass, const pass_plan& plan) {
     const part_layout& leaves = plan.levels.back().parts;
-    pass_state state{direct, pass, plan, direct.choose_plan({plan.leaf_pulses, {}, 0}, 3, most_bins, leaves.size)};
+    pass_state state{pass, plan, direct_.choose_plan({plan.leaf_pulses, {}, 0}, 3, most_bins, leaves.size)};
     state.levels.reserve(plan.levels.size());
     for (const level_plan& level : plan.levels) state.levels.push_back(set_up(level));
     const auto pulses = scratch_.upload(where_, pass.geometry.pulses);
@@ -152,7 +148,7 @@ class factorized_engine {
       state.near_ends = near_ends.get();
       request edges = pass;
       edges.parts = {leaves.size, 0, leaf_count, near_ends.get(), false};
-      direct.project(edges);
+      direct_.project(edges);
     }
 
     const part_profiles<T> collection{
@@ -198,10 +194,10 @@ class factorized_engine {
       if (depth + 1 < plan.levels.size()) {
         descend(state, depth + 1, job.result(), row * plan.ratio, (row + rows) * plan.ratio);
       } else {
-        state.direct.project_parts({{job.bins, {job.window, rows * across * job.per_part}},
-                                    job.pulses,
-                                    {level.parts.size, row * across, rows * across, state.near_ends, true}},
-                                   state.leaf_plan, state.pass.image, state.pass.accumulate);
+        direct_.project_parts({{job.bins, {job.window, rows * across * job.per_part}},
+                               job.pulses,
+                               {level.parts.size, row * across, rows * across, state.near_ends, true}},
+                              state.leaf_plan, state.pass.image, state.pass.accumulate);
       }
     }
   }
@@ -212,9 +208,10 @@ class factorized_engine {
     backend<space>::run_blocks(where_, grid, Program::shared_bytes, program);
   }
 
-  Executor where_;
-  cell_boxes cells_;
-  scratch_pool<space> scratch_;
+  projector& direct_;
+  const Executor& where_;
+  const cell_boxes& cells_;
+  scratch_pool<space>& scratch_;
 };
 
 }  // namespace aperture::sar::detail
