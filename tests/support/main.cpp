@@ -54,6 +54,10 @@ DOCTEST_REGISTER_REPORTER("failures", 1, failures_only);
 
 }  // namespace
 
+// Some tests ask for more memory than there is, and expect an exception.
+// NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming): AddressSanitizer's name
+extern "C" const char* __asan_default_options() { return "allocator_may_return_null=1"; }
+
 void testing::skip(const std::string& reason) { tally.reason_now = reason; }
 
 int main(int argc, char** argv) {
