@@ -1,6 +1,8 @@
 find_package(doctest REQUIRED)
 if(APERTURE_CHECK_ONLY)
+  # The tests' .cu sources are then only linted. The programs and the benchmarks compile the same kernels.
   set(APERTURE_LINKS_CUDA OFF)
+  set(APERTURE_HAS_CUDA OFF)
 endif()
 
 get_filename_component(default_data "${PROJECT_SOURCE_DIR}/../shared" ABSOLUTE)
@@ -15,13 +17,10 @@ target_link_libraries(test_support PUBLIC doctest::doctest reference program_sup
 target_compile_definitions(test_support PRIVATE
   APERTURE_TEST_DATA="${APERTURE_TEST_DATA}" APERTURE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
-# These hold the kernels, and are optimised. A check leaves out the GPU's default ones, which the programs compile too.
-set(default_gpu_rigs image/rig_gpu.cu sar/rig_gpu_double.cu sar/rig_gpu_float.cu)
-if(APERTURE_CHECK_ONLY)
-  set(default_gpu_rigs "")
-endif()
+# These hold the kernels, and are optimised.
 aperture_add(test_rigs OBJECT
-  ${default_gpu_rigs} image/rig_cpu.cpp image/rig_tuned.cu image/resamplers_gpu.cu image/resamplers_cpu.cpp
+  image/rig_gpu.cu sar/rig_gpu_double.cu sar/rig_gpu_float.cu
+  image/rig_cpu.cpp image/rig_tuned.cu image/resamplers_gpu.cu image/resamplers_cpu.cpp
   sar/tunings_test.cu sar/rig_cpu_double.cpp sar/rig_cpu_float.cpp)
 target_link_libraries(test_rigs PUBLIC test_support)
 
@@ -75,6 +74,3 @@ aperture_add(aperture_large_tests EXECUTABLE large/large_test.cpp large/large_te
 target_link_libraries(aperture_large_tests PRIVATE test_support)
 add_dependencies(aperture_large_tests sar_image)
 set_target_properties(aperture_large_tests PROPERTIES EXCLUDE_FROM_ALL ON)
-if(TARGET aperture_large_tests_ptx)
-  set_target_properties(aperture_large_tests_ptx PROPERTIES EXCLUDE_FROM_ALL ON)
-endif()

@@ -3,7 +3,7 @@
 
 #include "uses.hpp"
 
-static_assert(APERTURE_VERSION_MAJOR == 1 && APERTURE_VERSION_MINOR >= 0 && APERTURE_VERSION_PATCH >= 0);
+static_assert(APERTURE_VERSION_MAJOR == 1 && APERTURE_VERSION_MINOR + APERTURE_VERSION_PATCH >= 0);
 static_assert(std::same_as<ap::index_t, std::int64_t> && ap::real<float> && ap::executor<ap::cpu>);
 static_assert(std::same_as<ap::memory_space_of<ap::cpu>, ap::host_memory> &&
               std::same_as<ap::cpu::tuning_type, ap::tuning<>>);
@@ -23,11 +23,11 @@ static_assert(ap::tap_list<std::vector<float>> && ap::tap_grid<int[3][3]> && ap:
 
 void use_values() {
   const ap::complex<float> z{.re = 1, .im = 2};
-  use(z + z, z - z, z * z, z * 2.F, z == z, ap::conj(z), ap::norm(z), ap::complex_cast<double>(z));
+  use(z + z, z - z * z, z == z * 2.F, ap::conj(z), ap::norm(z), ap::complex_cast<double>(z));
   const ap::vec3 a{.x = 1, .y = 2, .z = 3};
-  use(a + a, a - a, a * 2, ap::dot(a, a), ap::cross(a, a), ap::length(a));
+  use(a + a, a - a * 2, ap::dot(a, a), ap::cross(a, a), ap::length(a));
   ap::rgb8 colour{.channel = {1, 2, 3}};
-  use(colour[0], colour == colour, ap::channel_at(colour, 1), ap::saturate_cast<ap::rgb32f>(colour));
+  use(colour[0], colour == ap::rgb8{}, ap::channel_at(colour, 1), ap::saturate_cast<ap::rgb32f>(colour));
   use(ap::half(1.F).bits, static_cast<float>(ap::half(1.F)), ap::channel_values(1),
       ap::channel_values(1, 2, 3, 4).channel);
   use(ap::border_mode::constant, ap::border_mode::replicate, ap::border_mode::reflect, ap::border_mode::mirror,

@@ -1,3 +1,4 @@
+#include "aperture/image/statistics.cuh"
 #include "aperture/sar.cuh"
 #include "tests/large/many_pixels.hpp"
 #include "tests/large/many_samples.hpp"

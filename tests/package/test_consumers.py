@@ -1,8 +1,10 @@
 """Other projects get the library in every way that the manual gives."""
 
 import json
+import os
 import re
 import shutil
+import tempfile
 
 from tools import BUILD, CLANG, HAS_GPU, HERE, NVCC, ROOT, ScratchTest, headers, quoted
 
@@ -11,9 +13,16 @@ LIBRARY = f"cmake -S {quoted(ROOT)} -B library -DAPERTURE_EXAMPLES=OFF -DAPERTUR
 
 
 class Consumers(ScratchTest):
+    @classmethod
+    def setUpClass(cls):
+        objects = tempfile.TemporaryDirectory()
+        cls.addClassCleanup(objects.cleanup)
+        os.environ["OBJECTS"] = objects.name
+
     def check_consumer(self, options):
         """clang is the quicker without optimisation, and the README's line covers GCC."""
         compiler = f"-DCMAKE_CXX_COMPILER={CLANG}" if CLANG else ""
+        options += f" -DCMAKE_CXX_COMPILER_LAUNCHER={quoted(HERE / 'compile_once')}"
         self.succeeds(f"cmake -G Ninja -S {quoted(HERE / 'consumer')} -B consumer {compiler} {options}")
         self.assertNotIn("warning", self.succeeds("cmake --build consumer"))
         self.assertEqual(self.succeeds("consumer/consumer"), RIGHT)

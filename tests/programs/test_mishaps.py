@@ -10,7 +10,7 @@ from pathlib import Path
 from harness import DEVICE, PROGRAM, ProgramTest, np
 
 COMMANDS = {
-    "sar_image": "--size 300x300 --spacing 0.25 --pulses :40",
+    "sar_image": "ECHOES --size 300x300 --spacing 0.025",
     "edge_detect": "IN",
     "filter_image": "IN --gaussian 1.5",
     "resize_image": "IN --scale 1.5",
@@ -22,10 +22,15 @@ COMMANDS = {
 class Mishaps(ProgramTest):
     def setUp(self):
         super().setUp()
-        pixels = np.random.default_rng(1).random((300, 300), np.float32)
-        self.inputs = {"IN": "ma phase à moi.npy", "FIELD": "поле 1,5.npy"}
+        pixels = np.random.default_rng(1).random((100, 100), np.float32)
+        self.inputs = {"IN": "ma phase à moi.npy", "FIELD": "поле 1,5.npy", "ECHOES": "échos"}
         np.save(self.folder / self.inputs["IN"], pixels)
         np.save(self.folder / self.inputs["FIELD"], np.exp(1j * pixels).astype(np.complex64))
+        echoes = self.folder / self.inputs["ECHOES"]
+        echoes.mkdir()
+        np.save(echoes / "samples.npy", np.exp(6j * pixels[:4]))
+        np.save(echoes / "positions.npy", [[20.0, y, 10] for y in range(4)])
+        np.save(echoes / "frequencies.npy", 9e9 + 2e6 * np.arange(100))
 
     def start(self, program, output, flags="", before=(), **environment):
         words = [self.inputs.get(word, word) for word in (flags or COMMANDS[program]).split()]
@@ -63,7 +68,7 @@ class Mishaps(ProgramTest):
     def test_a_disk_that_fills_leaves_the_old_file(self):
         """A limit on a file's size fails a write half way, as a full disk does."""
         for program in COMMANDS:
-            for name in ("old.npy", "old.png"):
+            for name in ("old.npy", "old.png" if program == "sar_image" else "old.tif"):
                 (self.folder / name).write_text("precious")
                 before = sorted(self.folder.iterdir())
                 status, said = self.finish(
@@ -83,22 +88,25 @@ class Mishaps(ProgramTest):
                     for path in Path(f"/proc/{job.pid}/fd").iterdir()
                     if path.resolve().parent == self.folder.resolve()
                 ]
-                return any(path.stat().st_size > 1e4 and ".npy" not in path.resolve().name for path in files)
+                return any(
+                    path.stat().st_size > 1e4 and path.resolve().name not in self.inputs.values() for path in files
+                )
             except OSError:
                 return False
 
         for program, flags in (
-            ("resize_image", "IN --scale 14"),
-            ("sar_image", "--size 3000x3000 --spacing 0.02 --pulses :4"),
+            ("resize_image", "IN --scale 40"),
+            ("sar_image", "ECHOES --size 4000x4000 --spacing 0.002"),
         ):
-            (self.folder / "old.png").write_text("precious")
+            (self.folder / "old.npy").write_text("precious")
             before = sorted(self.folder.iterdir())
-            job = self.start(program, "old.png", flags)
+            job = self.start(program, "old.npy", flags)
             while job.poll() is None and not is_writing(job):
                 time.sleep(0.001)
             job.send_signal(signal.SIGINT)
             status, said = self.finish(job)
-            self.assertNotEqual(status, 0, said)
+            self.assertIn(status, (1, -signal.SIGINT), said)
+            self.assertRegex(said, "^$|interrupted")
             self.assertEqual(
-                ((self.folder / "old.png").read_text(), sorted(self.folder.iterdir())), ("precious", before)
+                ((self.folder / "old.npy").read_text(), sorted(self.folder.iterdir())), ("precious", before)
             )

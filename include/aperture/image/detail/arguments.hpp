@@ -26,6 +26,7 @@ struct pixel_check {
 template <class Executor, class In, class Out, pixel_rule Rule = pixel_rule::same_channels>
 inline constexpr bool passes_checks =
     memory_check<Executor, In, Out>::passed &&
+    // NOLINTNEXTLINE(modernize-avoid-c-style-cast): it takes the template argument for a cast
     pixel_check<typename view_of<const In>::value_type, typename view_of<Out>::value_type, Rule>::passed;
 
 /// Whether a tuning holds only the policies that all tile code takes, and those of the kinds `More`.

@@ -155,7 +155,8 @@ struct merge_program {
     const projection_pulse& parent = job.parents.pulses[prepared.row];
     const double spacing = 1 / job.bins_per_metre;
     const double center = length(center_of(part) - parent.position) - parent.reference_range;
-    const double offset = (first_bin - job.window / 2) * spacing;
+    const int from_center = first_bin - job.window / 2;
+    const double offset = from_center * spacing;
     const double detuning = parent.turns_per_metre - job.turns_per_metre;
 
     const double bin = smaller(larger(parent.bin_at(center + offset), -1e6), 1e9);
@@ -257,7 +258,8 @@ struct merge_program {
   /// The run's bins all step from the interval of its middle one. The taps stay good a little beyond an interval.
   template <bool Inside>
   APERTURE_INLINE void move_bin_by_bin(const prepared_pulse& pulse, int offset, T (&moved)[2 * run_bins]) const {
-    const rounded<T> slip(multiply_add(pulse.distance_per_bin, static_cast<T>(offset + run_bins / 2), pulse.distance));
+    const int middle = offset + run_bins / 2;
+    const rounded<T> slip(multiply_add(pulse.distance_per_bin, static_cast<T>(middle), pulse.distance));
     T copy[2 * run_taps];
     const T* values = read<Inside>(pulse, offset + slip.index(), copy);
     APERTURE_UNROLL
@@ -268,7 +270,8 @@ struct merge_program {
       complex<T> shifted{};
       APERTURE_UNROLL
       for (int tap = 0; tap < shift_taps; ++tap)
-        shifted = multiply_add(complex<T>{values[2 * (i + tap)], values[2 * (i + tap) + 1]}, own_taps[tap], shifted);
+        shifted =
+            multiply_add(complex<T>{values[2 * i + 2 * tap], values[2 * i + 2 * tap + 1]}, own_taps[tap], shifted);
       const complex<T> turned = shifted * phasor(multiply_add(pulse.phase_per_bin, bin, pulse.phase));
       moved[2 * i] = turned.re;
       moved[2 * i + 1] = turned.im;

@@ -144,8 +144,8 @@ class pass_plan {
     const vec3 center = cells.frame().to_world(cells.whole().middle());
     for (int place = 0; place < levels.back().kept(); ++place) {
       auto row = static_cast<std::size_t>(place);
-      for (auto level = levels.rbegin(); level != levels.rend(); ++level)
-        row = static_cast<std::size_t>(level->sources[static_cast<std::size_t>(level->merges.kept[row])]);
+      for (std::size_t depth = levels.size(); depth-- > 0;)
+        row = static_cast<std::size_t>(levels[depth].sources[static_cast<std::size_t>(levels[depth].merges.kept[row])]);
       const vec3& antenna = waiting[row].position;
       leaf_pulses.push_back(
           {antenna, length(center - antenna), -0.5 * most_bins / bins_per_metre, bins_per_metre, turns_per_metre});
