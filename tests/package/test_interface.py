@@ -15,11 +15,12 @@ NOT_PROMISED = {"bind", "is_stage", "result", "stages", "has", "has_only", "valu
 
 class Headers(ScratchTest):
     def check_alone(self, compiler, suffix, language="-x c++-header"):
-        """To parse the standard library anew for each header takes minutes, so that is for a thorough run."""
+        """Every header, each with the standard library parsed anew, takes minutes. That is for a thorough run."""
         standard = "" if THOROUGH else self.precompiled(compiler, STANDARD, language)
         kind = "" if "cuda" in compiler else "-x c++"
         command = f"{compiler} {self.include} {standard} -Wall -Wextra -Werror -fsyntax-only {kind} -"
-        self.all_succeed(f"echo '#include <{header}>' | {command}" for header in headers(suffix))
+        chosen = [header for header in headers(suffix) if THOROUGH or "/detail/" not in header]
+        self.all_succeed(f"echo '#include <{header}>' | {command}" for header in chosen)
 
     def test_each_hpp_alone_under_gcc(self):
         self.check_alone("g++", ".hpp")
