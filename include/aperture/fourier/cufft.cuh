@@ -14,8 +14,8 @@ template <class... Parts>
 void check_cufft(cufftResult status, const Parts&... action) {
   if (status == CUFFT_SUCCESS) return;
   cudaGetLastError();
-  require<memory_error>(status != CUFFT_ALLOC_FAILED, "out of memory: cuFFT cannot ", action...);
-  throw device_error(message("cuFFT cannot ", action..., ": status ", static_cast<int>(status)));
+  if (status == CUFFT_ALLOC_FAILED) throw_parts<memory_error>({"out of memory: cuFFT cannot ", action...});
+  throw_parts<device_error>({"cuFFT cannot ", action..., ": status ", static_cast<int>(status)});
 }
 
 template <real T>

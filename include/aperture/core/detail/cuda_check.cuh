@@ -14,8 +14,8 @@ template <class... Parts>
 void check(cudaError_t status, const Parts&... action) {
   if (status == cudaSuccess) return;
   cudaGetLastError();  // The exception reports it; the next call must not meet it again.
-  require<memory_error>(status != cudaErrorMemoryAllocation, "out of memory: CUDA cannot ", action...);
-  throw device_error(message("CUDA cannot ", action..., ": ", cudaGetErrorString(status)));
+  if (status == cudaErrorMemoryAllocation) throw_parts<memory_error>({"out of memory: CUDA cannot ", action...});
+  throw_parts<device_error>({"CUDA cannot ", action..., ": ", cudaGetErrorString(status)});
 }
 
 template <auto Destroy>
