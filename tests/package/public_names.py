@@ -35,7 +35,8 @@ def public_names(command):
             parent[2] = words == ["public"]
             continue
         name = next((word for word in words if word not in QUALIFIERS), "")
-        visible = parent[1] is not None and parent[2] and "implicit" not in words and name != "detail"
+        repeated = kind == "CXXMethodDecl" and " prev 0x" in line  # a member that is defined outside its class
+        visible = parent[1] is not None and parent[2] and "implicit" not in words and name != "detail" and not repeated
         qualified = f"{parent[1]}::{name}".removeprefix("::")
         if visible and kind in NAMED and name.isidentifier() and name != "operator":
             names.add(qualified)

@@ -70,6 +70,16 @@ class Consumers(ScratchTest):
         self.need(NVCC)
         self.assertEqual(self.build_as_the_readme_says("nvcc"), RIGHT if HAS_GPU else "no GPU\n")
 
+    def test_extern_template_keeps_the_kernels_out_of_a_file(self):
+        plans = "".join(f"EXTERN template class sar::{plan}<float, cpu>;" for plan in ("image_former", "backprojector"))
+        (self.folder / "plans.hpp").write_text(f"#include <aperture/sar.hpp>\nnamespace aperture {{ {plans} }}")
+        command = f"{CLANG or 'g++'} {self.include} -include plans.hpp -c"
+        user = quoted(HERE / "consumer/main.cpp")
+        self.all_succeed([f"{command} -DEXTERN= -xc++ /dev/null -o plans.o", f"{command} -DEXTERN=extern {user}"])
+        self.assertIn("tiled_program", self.succeeds("nm plans.o"))
+        self.assertNotIn("tiled_program", self.succeeds("nm main.o"))
+        self.assertEqual(self.succeeds("g++ main.o plans.o -lfftw3f -lfftw3 -pthread && ./a.out"), RIGHT)
+
     def test_a_cpp17_project_keeps_it_in_one_library(self):
         self.need(NVCC)
         self.succeeds(f"{LIBRARY} && cmake --install library --prefix installed")

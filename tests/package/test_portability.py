@@ -6,12 +6,13 @@ cd tests/package && APERTURE_OTHER_NVCC=/path/to/nvcc python3 -m unittest test_p
 import os
 import re
 import shutil
-import time
+import timeit
 
 from tools import HAS_GPU, HERE, NVCC, ROOT, ScratchTest, quoted
 
 RIGHT = "target 3, edge 400\n"
 EVERY_MODULE = quoted(ROOT / "examples/snippets/fragments.cu")
+ONCE = ROOT / "examples/snippets/compiled_once"
 
 CALLS = {
     "core fill": "ap::fill(gpu, image, 1);",
@@ -39,6 +40,14 @@ class Portability(ScratchTest):
         self.all_succeed([f"{command} -c {EVERY_MODULE}", f"{command} {quoted(HERE / 'consumer/main.cu')} -lcufft"])
         self.assertEqual(self.succeeds("./a.out"), RIGHT if HAS_GPU else "no GPU\n")
 
+    def test_the_kernels_compiled_in_a_file_of_their_own(self):
+        self.need(NVCC)
+        command = f"nvcc {self.include} -arch={'native' if HAS_GPU else 'sm_90'} -Werror all-warnings -c"
+        user = f"-include {quoted(ONCE / 'former.cuh')} {quoted(HERE / 'consumer/main.cu')}"
+        self.all_succeed([f"{command} {quoted(ONCE / 'former.cu')}", f"{command} {user}"])
+        self.assertNotIn("tiled_program", self.succeeds("nm main.o"))
+        self.assertEqual(self.succeeds("nvcc main.o former.o -lcufft && ./a.out"), RIGHT if HAS_GPU else "no GPU\n")
+
     def test_aarch64(self):
         """FFTW's header is the host's own, so only what needs no FFTW is linked and run."""
         self.need(shutil.which("aarch64-linux-gnu-g++"), shutil.which("qemu-aarch64"))
@@ -53,14 +62,17 @@ class Portability(ScratchTest):
 
 
 class CompileTimes(ScratchTest):
+    def report(self, name, header, call):
+        arguments = "ap::gpu gpu, ap::device_view<float> image, ap::device_view<ap::complex<float>> field"
+        source = f"#include <{header}>\nnamespace ap = aperture;\nvoid f({arguments}) {{ {call} }}"
+        (self.folder / "one.cu").write_text(source)
+        times = timeit.repeat(
+            lambda: self.succeeds(f"nvcc {self.include} -O3 -arch=sm_90 -c one.cu"), number=1, repeat=3
+        )
+        print(f"{name}: {min(times):.1f} s")
+
     def test_one_call(self):
         self.need(NVCC)
         for name, call in CALLS.items():
-            arguments = "ap::gpu gpu, ap::device_view<float> image, ap::device_view<ap::complex<float>> field"
-            source = (
-                f"#include <aperture/{name.split()[0]}.cuh>\nnamespace ap = aperture;\nvoid f({arguments}) {{ {call} }}"
-            )
-            (self.folder / "one.cu").write_text(source)
-            start = time.monotonic()
-            self.succeeds(f"nvcc {self.include} -O3 -arch=sm_90 -c one.cu")
-            print(f"{name}: {time.monotonic() - start:.1f} s")
+            self.report(name, f"aperture/{name.split()[0]}.cuh", call)
+        self.report("sar image_former, compiled elsewhere", ONCE / "former.cuh", CALLS["sar image_former"])

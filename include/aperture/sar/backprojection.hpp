@@ -87,34 +87,7 @@ class backprojector {
   template <image_of<complex<T>, memory_space> Image>
   backprojection_report project(const range_profiles<T, memory_space>& profiles, Image&& image,
                                 const backprojection_options& options = {}) {
-    const image_view<complex<T>, memory_space> target = as_view(image);
-    const int degree = detail::degree_of(options.interpolation);
-    check(profiles, target, options);
-
-    const auto window =
-        engine_.grid().dwells == nullptr ? detail::window_series<T>{} : detail::window_series<T>(options.dwell_window);
-
-    const detail::usable_geometry geometry(profiles.geometry, profiles.receivers, profiles.sign);
-    backprojection_report report{.pulses_left_out = geometry.left_out};
-    if (target.empty() || profiles.bins.empty()) {
-      if (!options.accumulate) aperture::fill(engine_.where(), target, complex<T>{});
-      return report;
-    }
-    const request work{.bins = profiles.bins,
-                       .geometry = {geometry.pulses, geometry.receivers, options.first_pulse},
-                       .degree = degree,
-                       .periodic = profiles.periodic,
-                       .prefilter = degree == 3 && !profiles.compensated_for,
-                       .image = target,
-                       .accumulate = options.accumulate,
-                       .dwell_window = window,
-                       .split_bytes = options.split_bytes};
-    if (options.method == projection_method::factorized && factorize(work, profiles, options.factorization, report))
-      return report;
-    const detail::projection_plan plan = engine_.project(work);
-    report.model = plan.shape.model;
-    report.direct_share = plan.expected.direct_share;
-    return report;
+    return project_onto(profiles, as_view(image), options);
   }
 
   [[nodiscard]] extent size() const { return engine_.size(); }
@@ -127,6 +100,10 @@ class backprojector {
   friend class image_former;
   friend class detail::autofocus_engine<T, Executor>;
   using request = typename detail::projection_engine<T, Executor>::request;
+
+  backprojection_report project_onto(const range_profiles<T, memory_space>& profiles,
+                                     const image_view<complex<T>, memory_space>& target,
+                                     const backprojection_options& options);
 
   /// Returns whether it has done the work. Other tunings would only add to the time to compile.
   bool factorize(const request& work, const range_profiles<T, memory_space>& profiles,
@@ -175,6 +152,40 @@ class backprojector {
   detail::projection_engine<T, Executor> engine_;
   std::optional<detail::cell_boxes> cells_;  // measured by the first factorised call
 };
+
+// It is defined outside its class so that `extern template` keeps the kernels out of a user's file.
+template <real T, executor Executor>
+backprojection_report backprojector<T, Executor>::project_onto(const range_profiles<T, memory_space>& profiles,
+                                                               const image_view<complex<T>, memory_space>& target,
+                                                               const backprojection_options& options) {
+  const int degree = detail::degree_of(options.interpolation);
+  check(profiles, target, options);
+
+  const auto window =
+      engine_.grid().dwells == nullptr ? detail::window_series<T>{} : detail::window_series<T>(options.dwell_window);
+
+  const detail::usable_geometry geometry(profiles.geometry, profiles.receivers, profiles.sign);
+  backprojection_report report{.pulses_left_out = geometry.left_out};
+  if (target.empty() || profiles.bins.empty()) {
+    if (!options.accumulate) aperture::fill(engine_.where(), target, complex<T>{});
+    return report;
+  }
+  const request work{.bins = profiles.bins,
+                     .geometry = {geometry.pulses, geometry.receivers, options.first_pulse},
+                     .degree = degree,
+                     .periodic = profiles.periodic,
+                     .prefilter = degree == 3 && !profiles.compensated_for,
+                     .image = target,
+                     .accumulate = options.accumulate,
+                     .dwell_window = window,
+                     .split_bytes = options.split_bytes};
+  if (options.method == projection_method::factorized && factorize(work, profiles, options.factorization, report))
+    return report;
+  const detail::projection_plan plan = engine_.project(work);
+  report.model = plan.shape.model;
+  report.direct_share = plan.expected.direct_share;
+  return report;
+}
 
 /// A `backprojector` in precision `T`.
 template <real T, executor Executor, class Grid>

@@ -79,21 +79,7 @@ class image_former {
   template <class Grid>
   image_former(const Executor& where, const Grid& grid, const compression_options& options,
                streaming_options streaming = {})
-      : where_(where),
-        projector_(where, grid),
-        pulse_window_(options.pulse_window, has_dwells() ? 0 : std::max<index_t>(options.pulses, 0)),
-        block_{options.samples_per_pulse,
-               detail::choose_block_pulses<T, memory_space>(options, streaming, projector_.size().area())},
-        streaming_(std::move(streaming)),
-        sums_(where, projector_.size()),
-        compressor_(where, options, block_.height),
-        slots_{slot{{where, block_}}, slot{{where, block_}}} {
-    if (!has_dwells()) return;
-    detail::require(options.pulses > 0 && options.pulses <= INT32_MAX, "pulses is ", options.pulses,
-                    ", but a stripmap needs the count of the whole collection");
-    dwell_window_ = detail::window_series<double>(options.pulse_window);
-    left_out_ = {where, {options.pulses, 1}};
-  }
+      : image_former(where, options, std::move(streaming), backprojector<T, Executor>(where, grid)) {}
 
   /// Takes the next pulses, whose samples are in host memory or the executor's. Host data is consumed before it
   /// returns, so it may wait for earlier blocks. Returns false once cancelled, and then takes no more.
@@ -126,16 +112,9 @@ class image_former {
   template <image_like Image>
   formation_report finish(Image&& image) {
     detail::require_shape("image former: the image", as_view(image), size());
-    if (waiting_.count() > 0) project_waiting();
-    retire(slots_[1]);
-
-    const detail::pulse_tally tally = compressor_.tally();
-    if (report_.pulses == 0) aperture::fill(where_, sums_, complex<T>{});
-    normalise(tally);
+    complete_sums();
     aperture::copy(where_, sums_, image);
-    compressor_.clear_tally();
     where_.wait();
-    report_.pulses_left_out = tally.left_out;
     return std::exchange(report_, {});
   }
 
@@ -152,6 +131,12 @@ class image_former {
     index_t pulses_when_done = 0;  // 0 while no work is reading it
   };
 
+  // These three are defined outside the class so that `extern template` keeps the kernels out of a user's file.
+  image_former(const Executor& where, const compression_options& options, streaming_options streaming,
+               backprojector<T, Executor> projector);
+  void project_waiting();
+  void complete_sums();
+
   [[nodiscard]] bool has_dwells() const { return projector_.engine_.grid().dwells != nullptr; }
 
   void normalise(const detail::pulse_tally& tally) {
@@ -167,34 +152,6 @@ class image_former {
                                                         runs.data(), static_cast<int>(runs.width())};
     backend::for_each(where_, size(), scale, 100);
     where_.wait();
-  }
-
-  /// Enqueues the slot that was being filled, then waits for the other, which is filled next.
-  void project_waiting() {
-    const index_t count = waiting_.count();
-    const compression_options& options = compressor_.options();
-    const auto marks = has_dwells() ? std::span(left_out_.data() + report_.pulses, static_cast<std::size_t>(count))
-                                    : std::span<std::uint8_t>{};
-    const auto profiles =
-        compressor_.compress(waiting_.with(slots_[0].samples.open()), pulse_window_, report_.pulses, false, marks);
-    const backprojection_report done = projector_.project(profiles, sums_,
-                                                          {.interpolation = options.interpolation,
-                                                           .accumulate = report_.pulses > 0,
-                                                           .first_pulse = has_dwells() ? report_.pulses : 0,
-                                                           .dwell_window = options.pulse_window,
-                                                           .split_bytes = streaming_.split_bytes,
-                                                           .method = streaming_.method,
-                                                           .factorization = streaming_.factorization});
-    report_.pulses_factorized += done.pulses_factorized;
-    if (report_.fallback == fallback_reason::none) report_.fallback = done.fallback;
-    slots_[0].samples.close();
-    report_.pulses += count;
-    slots_[0].pulses_when_done = report_.pulses;
-    waiting_ = {};
-
-    std::swap(slots_[0], slots_[1]);
-    retire(slots_[0]);
-    if constexpr (std::same_as<memory_space, host_memory>) retire(slots_[1]);  // The CPU has done it already.
   }
 
   void retire(slot& busy) {
@@ -218,6 +175,67 @@ class image_former {
   detail::window_series<double> dwell_window_;
   image<std::uint8_t, memory_space> left_out_;  // a mark for each pulse of a stripmap
 };
+
+template <real T, executor Executor>
+image_former<T, Executor>::image_former(const Executor& where, const compression_options& options,
+                                        streaming_options streaming, backprojector<T, Executor> projector)
+    : where_(where),
+      projector_(std::move(projector)),
+      pulse_window_(options.pulse_window, has_dwells() ? 0 : std::max<index_t>(options.pulses, 0)),
+      block_{options.samples_per_pulse,
+             detail::choose_block_pulses<T, memory_space>(options, streaming, projector_.size().area())},
+      streaming_(std::move(streaming)),
+      sums_(where, projector_.size()),
+      compressor_(where, options, block_.height),
+      slots_{slot{{where, block_}}, slot{{where, block_}}} {
+  if (!has_dwells()) return;
+  detail::require(options.pulses > 0 && options.pulses <= INT32_MAX, "pulses is ", options.pulses,
+                  ", but a stripmap needs the count of the whole collection");
+  dwell_window_ = detail::window_series<double>(options.pulse_window);
+  left_out_ = {where, {options.pulses, 1}};
+}
+
+/// Enqueues the slot that was being filled, then waits for the other, which is filled next.
+template <real T, executor Executor>
+void image_former<T, Executor>::project_waiting() {
+  const index_t count = waiting_.count();
+  const compression_options& options = compressor_.options();
+  const auto marks = has_dwells() ? std::span(left_out_.data() + report_.pulses, static_cast<std::size_t>(count))
+                                  : std::span<std::uint8_t>{};
+  const auto profiles =
+      compressor_.compress(waiting_.with(slots_[0].samples.open()), pulse_window_, report_.pulses, false, marks);
+  const backprojection_report done = projector_.project(profiles, sums_,
+                                                        {.interpolation = options.interpolation,
+                                                         .accumulate = report_.pulses > 0,
+                                                         .first_pulse = has_dwells() ? report_.pulses : 0,
+                                                         .dwell_window = options.pulse_window,
+                                                         .split_bytes = streaming_.split_bytes,
+                                                         .method = streaming_.method,
+                                                         .factorization = streaming_.factorization});
+  report_.pulses_factorized += done.pulses_factorized;
+  if (report_.fallback == fallback_reason::none) report_.fallback = done.fallback;
+  slots_[0].samples.close();
+  report_.pulses += count;
+  slots_[0].pulses_when_done = report_.pulses;
+  waiting_ = {};
+
+  std::swap(slots_[0], slots_[1]);
+  retire(slots_[0]);
+  if constexpr (std::same_as<memory_space, host_memory>) retire(slots_[1]);  // The CPU has done it already.
+}
+
+/// Projects the last pulses, and divides the sums by their weights.
+template <real T, executor Executor>
+void image_former<T, Executor>::complete_sums() {
+  if (waiting_.count() > 0) project_waiting();
+  retire(slots_[1]);
+
+  const detail::pulse_tally tally = compressor_.tally();
+  if (report_.pulses == 0) aperture::fill(where_, sums_, complex<T>{});
+  normalise(tally);
+  compressor_.clear_tally();
+  report_.pulses_left_out = tally.left_out;
+}
 
 /// An `image_former` in precision `T`.
 template <real T, executor Executor, class Grid>

@@ -1,0 +1,3 @@
+#include "former.cuh"
+
+template class aperture::sar::image_former<float, aperture::gpu>;
