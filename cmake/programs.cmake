@@ -103,7 +103,7 @@ function(aperture_require_targets)
 endfunction()
 
 # Whether .cu sources become part of their targets. A folder whose GPU code will never run may turn it off, and its .cu
-# sources then go only as far as PTX, which takes under half as long.
+# sources then go no further than PTX, which takes under half as long.
 set(APERTURE_LINKS_CUDA ${APERTURE_HAS_CUDA})
 
 # aperture_add(<name> EXECUTABLE|STATIC|OBJECT <sources>...) leaves out the .cu sources where there is no nvcc.
@@ -128,6 +128,9 @@ endfunction()
 function(aperture_add_ptx name)
   add_library(${name} OBJECT ${ARGN})
   set_target_properties(${name} PROPERTIES CUDA_PTX_COMPILATION ON)
+  if(APERTURE_CHECK_ONLY AND CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+    target_compile_options(${name} PRIVATE --fdevice-syntax-only)
+  endif()
   target_link_libraries(${name} PRIVATE $<TARGET_NAME_IF_EXISTS:doctest::doctest> $<TARGET_NAME_IF_EXISTS:benchmark::benchmark>)
   aperture_set_up(${name} ON)
 endfunction()
