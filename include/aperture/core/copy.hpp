@@ -1,6 +1,7 @@
 // Copying and filling images.
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <type_traits>
 #include <vector>
@@ -85,7 +86,16 @@ void fill(const Executor& where, Image&& image, const typename view_of<Image>::v
   using element = typename view_of<Image>::value_type;
   static_assert(image_of<Image, element, space>, "fill: the image must be writable and in the executor's memory");
   const auto target = as_view(image);
-  detail::backend<space>::for_each(where, target.size(), detail::fill_pixel<element, space>{target, value});
+  if constexpr (std::same_as<space, host_memory>) {
+    // Whole rows, since a compiler does not vectorise a loop over pixels that holds a loop over frames.
+    if (target.empty()) return;
+    const auto fill_row = [target, value](index_t row) {
+      std::fill_n(target.row(row % target.height(), row / target.height()), target.width(), value);
+    };
+    detail::backend<space>::for_each_row(where, target.height() * target.frames(), target.width(), fill_row);
+  } else {
+    detail::backend<space>::for_each(where, target.size(), detail::fill_pixel<element, space>{target, value});
+  }
 }
 
 namespace detail {
