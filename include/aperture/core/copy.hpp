@@ -92,7 +92,8 @@ void fill(const Executor& where, Image&& image, const typename view_of<Image>::v
     const auto fill_row = [target, value](index_t row) {
       std::fill_n(target.row(row % target.height(), row / target.height()), target.width(), value);
     };
-    detail::backend<space>::for_each_row(where, target.height() * target.frames(), target.width(), fill_row);
+    const index_t row_bytes = target.width() * index_t{sizeof(element)};
+    detail::backend<space>::for_each_row(where, target.height() * target.frames(), row_bytes / 16, fill_row);
   } else {
     detail::backend<space>::for_each(where, target.size(), detail::fill_pixel<element, space>{target, value});
   }
