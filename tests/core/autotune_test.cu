@@ -23,7 +23,7 @@ int work(const ap::tuned_gpu<Tuning>& where) {
   return count;
 }
 
-TEST_CASE("find_fastest times each tuning, and its winner can be used [gpu]") {
+TEST_CASE("find_fastest times each tuning, and its winner can be used [gpu, alone]") {
   if (!gpu_or_skip()) return;
   const auto best = ap::find_fastest(own_stream(), candidates{}, [](auto where) { work(where); });
   CHECK(best.index() == 1);

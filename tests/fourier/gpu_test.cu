@@ -112,7 +112,7 @@ TEST_CASE("a pipeline gives each frame its own result [gpu]") {
   check_throws("has 20 frames, but must have 1", [&] { pipeline.submit(inputs, outputs, shift); });
 }
 
-TEST_CASE("1,000 plans leave the device's memory level, and one that does not fit does no harm [gpu]") {
+TEST_CASE("1,000 plans leave the device's memory level, and one that does not fit does no harm [gpu, alone]") {
   if (!gpu_or_skip()) return;
   const auto free_after = [](int plans) {
     for (int i = 0; i < plans; ++i)
