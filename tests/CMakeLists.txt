@@ -26,7 +26,8 @@ target_link_libraries(test_rigs PUBLIC test_support)
 
 aperture_add(aperture_tests EXECUTABLE
   core/autotune_test.cu core/exhaustion_test.cu core/fast_math_test.cpp core/mdspan_test.cpp
-  core/memory_test.cpp core/memory_test.cu support/small_gpu.cu core/pixel_test.cpp core/view_test.cpp
+  core/memory_test.cpp core/memory_test.cu core/pixel_test.cpp core/view_test.cpp
+  support/allocations.cu support/small_gpu.cu
   fourier/fft_test.cpp fourier/filter_test.cpp fourier/pixels_test.cpp fourier/shift_test.cpp fourier/window_test.cpp
   fourier/gpu_test.cu fourier/rig_cpu.cpp fourier/rig_gpu.cu
   image/filter_test.cpp image/opencv_test.cpp image/stages_test.cpp
@@ -50,7 +51,9 @@ target_compile_options(aperture_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
 set_source_files_properties(core/fast_math_test.cpp PROPERTIES COMPILE_OPTIONS "-O3;-ffast-math")
 add_dependencies(aperture_tests programs snippets)
 if(APERTURE_LINKS_CUDA)
-  target_link_options(aperture_tests PRIVATE LINKER:--wrap=cudaDeviceGetAttribute)
+  foreach(call DeviceGetAttribute Malloc MallocAsync MallocFromPoolAsync Free FreeAsync)
+    target_link_options(aperture_tests PRIVATE LINKER:--wrap=cuda${call})
+  endforeach()
 endif()
 add_test(NAME aperture_tests COMMAND aperture_tests)
 

@@ -14,12 +14,12 @@ __global__ void spin(long long cycles) {
   }
 }
 
-/// Takes as long as its tuning says, and refuses 99.
+/// Takes as long as its tuning says, and refuses 99. The times dwarf what a sanitizer adds to a launch.
 template <class Tuning>
 int work(const ap::tuned_gpu<Tuning>& where) {
   const int count = Tuning::template value_or<ap::detail::pixels_per_thread_kind>(0);
   ap::detail::require(count < 99, "the tile does not fit");
-  spin<<<1, 1, 0, where.stream>>>(count * 2'000'000LL);
+  spin<<<1, 1, 0, where.stream>>>(count * 40'000'000LL);
   return count;
 }
 

@@ -1,5 +1,7 @@
 // Plans on a GPU that is full, and plans by the thousand.
+#include "tests/fourier/trials.hpp"
 #include "tests/sar/scenes.hpp"
+#include "tests/support/allocations.hpp"
 #include "tests/support/stream.cuh"
 
 namespace testing {
@@ -7,23 +9,59 @@ namespace {
 
 constexpr ap::index_t mebibyte = 1 << 20;
 
-ap::index_t free_bytes() {
-  std::size_t free = 0;
-  std::size_t total = 0;
-  REQUIRE(cudaDeviceSynchronize() == cudaSuccess);
-  REQUIRE(cudaMemGetInfo(&free, &total) == cudaSuccess);
-  return static_cast<ap::index_t>(free);
+formed factorize(const history& data, ap::index_t side) {
+  return gpu_float_rig().form(
+      data, sar::ground_plane({side, side}, 0.04), options_for(data),
+      {.method = sar::projection_method::factorized, .factorization = {.even_if_slower = true}});
+}
+
+/// Fails the first allocation of `work`, then the second, and so on until it has none left to fail and checks its
+/// result.
+void fail_each_allocation(int at_least, const std::function<void()>& work) {
+  const int before = live_allocations();
+  int failures = 0;
+  for (bool done = false; !done;) {
+    fail_allocation_after(failures);
+    try {
+      work();
+      done = true;
+    } catch (const ap::memory_error& failure) {
+      CHECK(std::string_view(failure.what()).starts_with("out of memory"));
+      ++failures;
+    }
+    fail_allocation_after(-1);
+    REQUIRE(live_allocations() == before);
+  }
+  CHECK(failures >= at_least);
+}
+
+TEST_CASE("whichever allocation fails, a call throws and leaks nothing, and the next works [gpu]") {
+  if (!gpu_or_skip()) return;
+  const history data{noise({128, 96}), sar::make_pulses({.pulses = 96, .samples_per_pulse = 128})};
+  const formed want = factorize(data, 256);
+  REQUIRE(want.report.pulses_factorized == 96);
+  fail_each_allocation(15, [&] { CHECK(same_bits(factorize(data, 256).image, want.image)); });
+
+  const auto focus = [&] {
+    return gpu_float_rig().focus(data, sar::ground_plane({64, 64}, 0.3), options_for(data), {});
+  };
+  const double sharpness = focus().sharpness_after;
+  fail_each_allocation(15, [&] { CHECK(focus().sharpness_after == sharpness); });
+
+  const field input = random_field({40, 30});
+  for (const ap::index_t width : {64, 50}) {  // the fused kernels, and cuFFT
+    const field gains = random_field({width, 48});
+    const auto filter = [&] { return gpu_fourier_rig(false).filter(input, gains, {}, layout::dense).values; };
+    const field filtered = filter();
+    fail_each_allocation(3, [&] { CHECK(largest_difference(filter(), filtered) == 0); });
+  }
 }
 
 TEST_CASE("with the device nearly full, a call throws, leaks nothing, and works once there is room [gpu, alone]") {
   if (!gpu_or_skip()) return;
+  if (!sanitizer().empty()) return skip("the sanitizer needs the device's memory too");
   const history data{noise({512, 600}), sar::make_pulses({.pulses = 600, .samples_per_pulse = 512})};
-  const auto form = [&] {
-    return gpu_float_rig()
-        .form(data, sar::ground_plane({2000, 2000}, 0.04), options_for(data),
-              {.method = sar::projection_method::factorized, .factorization = {.even_if_slower = true}})
-        .image;
-  };
+  const auto form = [&] { return factorize(data, 2000).image; };
   const complex_image want = form();
   const ap::index_t before = free_bytes();
 

@@ -3,6 +3,7 @@
 #include "tests/fourier/placed.hpp"
 #include "tests/fourier/shift_checks.hpp"
 #include "tests/fourier/trials.hpp"
+#include "tests/support/allocations.hpp"
 #include "tests/support/stream.cuh"
 #include "tests/support/variants.cuh"
 
@@ -117,15 +118,15 @@ TEST_CASE("1,000 plans leave the device's memory level, and one that does not fi
   const auto free_after = [](int plans) {
     for (int i = 0; i < plans; ++i)
       CHECK(ap::make_frequency_filter<float>(own_stream(), {i % 2 == 0 ? 256 : 250, 256}).bytes() > 1e6);
-    std::size_t free = 0;
-    std::size_t total = 0;
-    REQUIRE(cudaMemGetInfo(&free, &total) == cudaSuccess);
-    return static_cast<double>(free);
+    return free_bytes();
   };
   check_throws<ap::memory_error>(
       "out of memory", [] { ap::make_frequency_filter<float>(own_stream(), {8192, 8192}, {.frames = 60000}); });
-  const double before = free_after(4);
-  CHECK(before - free_after(1000) < 1e7);
+  const ap::index_t before = free_after(4);
+  const int allocations = live_allocations();
+  const ap::index_t lost = before - free_after(1000);
+  CHECK(live_allocations() == allocations);
+  if (sanitizer() != "initcheck") CHECK(lost < 10'000'000);  // It keeps memory of its own for each freed allocation.
 }
 
 }  // namespace

@@ -1,6 +1,8 @@
 // The GPU executor that tests use.
 #pragma once
 
+#include <cstdlib>
+
 #include "aperture/core/gpu.cuh"
 #include "tests/support/testing.hpp"
 
@@ -14,6 +16,21 @@ inline ap::gpu own_stream() {
     return made;
   }();
   return where;
+}
+
+/// The device's free memory, once all its work is done. Other processes change it, so a test of it is marked `alone`.
+inline ap::index_t free_bytes() {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  REQUIRE(cudaDeviceSynchronize() == cudaSuccess);
+  REQUIRE(cudaMemGetInfo(&free, &total) == cudaSuccess);
+  return static_cast<ap::index_t>(free);
+}
+
+/// The tool under which tests/sanitize is running the test, or nothing.
+inline std::string_view sanitizer() {
+  const char* tool = std::getenv("APERTURE_SANITIZER");
+  return tool == nullptr ? "" : tool;
 }
 
 /// Records what `enqueue` does on that stream as a CUDA graph, and then runs that.
