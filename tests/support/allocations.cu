@@ -10,7 +10,8 @@ std::atomic<int> successes_left = -1;
 
 /// An allocation fails by asking CUDA for more than any device has, so it leaves the state that a real failure would.
 std::size_t asked(std::size_t bytes) {
-  return successes_left >= 0 && successes_left-- == 0 ? std::size_t{1} << 44 : bytes;
+  if (successes_left < 0) return bytes;
+  return successes_left.fetch_sub(1) == 0 ? std::size_t{1} << 44 : bytes;
 }
 
 cudaError_t count(cudaError_t status, int change, const void* memory) {
