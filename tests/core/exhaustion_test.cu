@@ -15,15 +15,17 @@ formed factorize(const history& data, ap::index_t side) {
       {.method = sar::projection_method::factorized, .factorization = {.even_if_slower = true}});
 }
 
-/// Fails the first allocation of `work`, then the second, and so on until it has none left to fail and checks its
-/// result.
-void fail_each_allocation(int at_least, const std::function<void()>& work) {
+/// Fails the first allocation of `work`, then the second, and so on until it has none left to fail. It then says
+/// whether its result is right.
+void fail_each_allocation(const std::function<bool()>& work) {
   const int before = live_allocations();
   int failures = 0;
   for (bool done = false; !done;) {
     fail_allocation_after(failures);
     try {
-      work();
+      const bool right = work();  // outside CHECK, which would catch the exception
+      CHECK(right);
+      CHECK(allocations_before_failure() == 0);
       done = true;
     } catch (const ap::memory_error& failure) {
       CHECK(std::string_view(failure.what()).starts_with("out of memory"));
@@ -32,7 +34,7 @@ void fail_each_allocation(int at_least, const std::function<void()>& work) {
     fail_allocation_after(-1);
     REQUIRE(live_allocations() == before);
   }
-  CHECK(failures >= at_least);
+  CHECK(failures >= 3);  // an input, an output and the plan's own
 }
 
 TEST_CASE("whichever allocation fails, a call throws and leaks nothing, and the next works [gpu]") {
@@ -40,20 +42,20 @@ TEST_CASE("whichever allocation fails, a call throws and leaks nothing, and the 
   const history data{noise({128, 96}), sar::make_pulses({.pulses = 96, .samples_per_pulse = 128})};
   const formed want = factorize(data, 256);
   REQUIRE(want.report.pulses_factorized == 96);
-  fail_each_allocation(15, [&] { CHECK(same_bits(factorize(data, 256).image, want.image)); });
+  fail_each_allocation([&] { return same_bits(factorize(data, 256).image, want.image); });
 
   const auto focus = [&] {
     return gpu_float_rig().focus(data, sar::ground_plane({64, 64}, 0.3), options_for(data), {});
   };
   const double sharpness = focus().sharpness_after;
-  fail_each_allocation(15, [&] { CHECK(focus().sharpness_after == sharpness); });
+  fail_each_allocation([&] { return focus().sharpness_after == sharpness; });
 
   const field input = random_field({40, 30});
   for (const ap::index_t width : {64, 50}) {  // the fused kernels, and cuFFT
     const field gains = random_field({width, 48});
     const auto filter = [&] { return gpu_fourier_rig(false).filter(input, gains, {}, layout::dense).values; };
     const field filtered = filter();
-    fail_each_allocation(3, [&] { CHECK(largest_difference(filter(), filtered) == 0); });
+    fail_each_allocation([&] { return largest_difference(filter(), filtered) == 0; });
   }
 }
 

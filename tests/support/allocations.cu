@@ -23,6 +23,7 @@ cudaError_t count(cudaError_t status, int change, const void* memory) {
 
 int testing::live_allocations() { return live; }
 void testing::fail_allocation_after(int successes) { successes_left = successes; }
+int testing::allocations_before_failure() { return successes_left; }
 
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming): the linker's names, for --wrap
 extern "C" {
