@@ -9,17 +9,12 @@ using ap::tune::pixels_per_thread;
 using candidates = ap::tuning_list<ap::tuning<pixels_per_thread<3>>, ap::tuning<pixels_per_thread<1>>,
                                    ap::tuning<pixels_per_thread<99>>, ap::tuning<pixels_per_thread<2>>>;
 
-__global__ void spin(long long cycles) {
-  for (const long long start = clock64(); clock64() - start < cycles;) {
-  }
-}
-
 /// Takes as long as its tuning says, and refuses 99. The times dwarf what a sanitizer adds to a launch.
 template <class Tuning>
 int work(const ap::tuned_gpu<Tuning>& where) {
   const int count = Tuning::template value_or<ap::detail::pixels_per_thread_kind>(0);
   ap::detail::require(count < 99, "the tile does not fit");
-  spin<<<1, 1, 0, where.stream>>>(count * 40'000'000LL);
+  keep_busy(where.stream, count * 40'000'000LL);
   return count;
 }
 

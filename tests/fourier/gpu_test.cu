@@ -89,6 +89,24 @@ TEST_CASE("a microscope, a plan and a shift run from a CUDA graph [gpu]") {
   }
 }
 
+TEST_CASE("a plan may be destroyed while its work is queued [gpu]") {
+  if (!gpu_or_skip()) return;
+  const ap::gpu where = own_stream();
+  const ap::extent size{48, 32};
+  ap::device_image<number> wider(where, {size.width + 1, size.height});
+  const auto values = wider.crop({0, 0, size.width, size.height});  // The gaps make the plan take scratch.
+  for (int round = 0; round < 20; ++round) {
+    ap::fill(where, values, {1, 0});
+    {
+      auto plan = ap::make_fft_plan<float>(where, size);
+      keep_busy(where.stream, 10'000'000);
+      plan.forward(values);
+    }
+    CHECK(cudaStreamQuery(where.stream) == cudaSuccess);
+    CHECK(ap::copy_to_host(where, values)(0, 0).re == doctest::Approx(48 * 32));
+  }
+}
+
 TEST_CASE("a pipeline gives each frame its own result [gpu]") {
   if (!gpu_or_skip()) return;
   const ap::gpu where = own_stream();

@@ -18,6 +18,14 @@ inline ap::gpu own_stream() {
   return where;
 }
 
+template <class Count>
+__global__ void spin(Count cycles) {
+  for (const Count start = clock64(); clock64() - start < cycles;) {
+  }
+}
+
+inline void keep_busy(cudaStream_t stream, long long cycles) { spin<<<1, 1, 0, stream>>>(cycles); }
+
 /// The device's free memory, once all its work is done. Other processes change it, so a test of it is marked `alone`.
 inline ap::index_t free_bytes() {
   std::size_t free = 0;

@@ -4,6 +4,7 @@
 #include <cuda_runtime.h>
 
 #include <algorithm>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -98,8 +99,17 @@ struct backend<device_memory> {
     void give_back(void* memory) const noexcept { cudaFreeAsync(memory, stream_); }
 
    private:
+    /// It is not safe to take a plan apart while its work is queued. The wait is for the device, as that of `cudaFree`
+    /// is, because the user may have destroyed the stream by now.
+    struct destroyer {
+      void operator()(cudaMemPool_t handle) const noexcept {
+        cudaDeviceSynchronize();
+        cudaMemPoolDestroy(handle);
+      }
+    };
+
     cudaStream_t stream_;
-    cuda_owner<cudaMemPool_t, cudaMemPoolDestroy> pool_;
+    std::unique_ptr<std::remove_pointer_t<cudaMemPool_t>, destroyer> pool_;
   };
 
   static void copy(stream_ref where, const row_copy& job) {

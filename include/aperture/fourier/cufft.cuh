@@ -114,7 +114,7 @@ class fft_backend<T, device_memory> {
   index_t elements_;
   owned_plan forward_;
   owned_plan inverse_;
-  device_image<std::byte> work_;  // Freeing it waits for the transforms.
+  device_image<std::byte> work_;
 };
 
 }  // namespace aperture::detail
