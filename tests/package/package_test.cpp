@@ -6,7 +6,7 @@ namespace testing {
 TEST_CASE("other projects can get the library in every way") { check_python("package", "test_consumers", "nvcc"); }
 
 TEST_CASE("the headers, the public names and the manual's code") {
-  check_python("package", "test_interface", "nvcc or clang");
+  check_python("package", "test_interface", "nvcc or clang 22");
 }
 
 }  // namespace testing

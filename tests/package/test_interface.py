@@ -34,8 +34,8 @@ class Headers(ScratchTest):
         self.assertNotRegex(used, r"\.cuh|/cuda[/_]")
 
     def test_each_cuh_alone(self):
-        self.need(CLANG, NVCC)
-        if THOROUGH:
+        self.need(NVCC)
+        if THOROUGH or not clang_for_cuda():
             names = [self.header_with(f"{i}.cu", [header]) for i, header in enumerate(headers(".cuh"))]
             self.all_succeed(f"nvcc {self.include} -Werror all-warnings -c {name}" for name in names)
         else:
@@ -44,7 +44,7 @@ class Headers(ScratchTest):
 
 class Names(ScratchTest):
     def test_the_interface_test_uses_every_public_name(self):
-        self.need(CLANG, NVCC)
+        self.need(clang_for_cuda())
         source = self.header_with("all.cu", headers(".hpp", ".cuh"))
         names = public_names([*clang_for_cuda().split(), "-std=c++20", f"-I{ROOT}/include", self.folder / source])
         self.assertIn("aperture::sar::image_former::finish", names)

@@ -14,7 +14,8 @@ HERE = ROOT / "tests/package"
 BUILD = Path(os.environ.get("APERTURE_BUILD_DIR", ROOT / "build"))
 os.environ["PATH"] += ":/usr/local/cuda/bin"
 NVCC = shutil.which("nvcc")
-CLANG = shutil.which("clang++-22") or shutil.which("clang++")
+CLANG_22 = shutil.which("clang++-22")
+CLANG = CLANG_22 or shutil.which("clang++")
 HAS_GPU = bool(shutil.which("nvidia-smi")) and not subprocess.run("nvidia-smi", capture_output=True).returncode
 NEEDS = {"io/cphd": "pugixml.hpp", "io/detail/cphd": "pugixml.hpp", "io/detail/xml": "pugixml.hpp"} | {
     "io/gotcha": "matio.h",
@@ -23,9 +24,12 @@ NEEDS = {"io/cphd": "pugixml.hpp", "io/detail/cphd": "pugixml.hpp", "io/detail/x
 
 
 def clang_for_cuda():
+    """None without clang 22: a distribution's usual clang may be too old to parse the toolkit's headers."""
+    if not NVCC or not CLANG_22:
+        return None
     cuda = Path(NVCC).resolve().parents[1]
     flags = f"-x cuda --cuda-host-only --cuda-path={cuda} -nocudalib -isystem {cuda}/include/cccl"
-    return f"{CLANG} {flags} -Wno-unknown-cuda-version"
+    return f"{CLANG_22} {flags} -Wno-unknown-cuda-version"
 
 
 def headers(*suffixes):
