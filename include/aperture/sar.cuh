@@ -6,3 +6,12 @@
 #include "aperture/core/detail/inbox.cuh"
 #include "aperture/fourier/cufft.cuh"
 #include "aperture/sar/detail/everything.hpp"
+
+#if defined(APERTURE_LINKS_SAR_GPU)
+#include "aperture/sar/detail/compiled.hpp"
+
+namespace aperture::sar {
+APERTURE_SAR_COMPILED_ELSEWHERE(float, gpu)
+APERTURE_SAR_COMPILED_ELSEWHERE(double, gpu)
+}  // namespace aperture::sar
+#endif

@@ -4,3 +4,12 @@
 #include "aperture/core.hpp"
 #include "aperture/fourier/fftw.hpp"
 #include "aperture/sar/detail/everything.hpp"
+
+#if defined(APERTURE_LINKS_SAR_CPU)
+#include "aperture/sar/detail/compiled.hpp"
+
+namespace aperture::sar {
+APERTURE_SAR_COMPILED_ELSEWHERE(float, cpu)
+APERTURE_SAR_COMPILED_ELSEWHERE(double, cpu)
+}  // namespace aperture::sar
+#endif

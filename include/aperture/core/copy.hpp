@@ -33,7 +33,7 @@ struct fill_pixel {
 /// a copy on the host; a copy from or to pageable memory may also wait by itself.
 /// Throws `argument_error` if the shapes differ or the images overlap.
 template <executor Executor, image_like From, image_like To>
-void copy(const Executor& where, const From& from, To&& to) {
+APERTURE_HIDDEN void copy(const Executor& where, const From& from, To&& to) {
   const auto source = as_view(from);
   const auto target = as_view(to);
   using source_space = typename decltype(source)::memory_space;
@@ -62,7 +62,7 @@ void copy(const Executor& where, const From& from, To&& to) {
 
 /// A copy of `from` in the memory that `where` works on.
 template <executor Executor, image_like From>
-auto make_copy(const Executor& where, const From& from) {
+APERTURE_HIDDEN auto make_copy(const Executor& where, const From& from) {
   const auto source = as_view(from);
   auto result = make_image<typename decltype(source)::value_type>(where, source.size(), source.frames());
   aperture::copy(where, source, result);
@@ -71,7 +71,7 @@ auto make_copy(const Executor& where, const From& from) {
 
 /// A copy of `from` in host memory, ready to read. Waits for the executor.
 template <executor Executor, image_like From>
-auto copy_to_host(const Executor& where, const From& from) {
+APERTURE_HIDDEN auto copy_to_host(const Executor& where, const From& from) {
   const auto source = as_view(from);
   host_image<typename decltype(source)::value_type> result(source.size(), source.frames());
   aperture::copy(where, source, result);
@@ -81,7 +81,7 @@ auto copy_to_host(const Executor& where, const From& from) {
 
 /// Sets every pixel of every frame.
 template <executor Executor, image_like Image>
-void fill(const Executor& where, Image&& image, const typename view_of<Image>::value_type& value) {
+APERTURE_HIDDEN void fill(const Executor& where, Image&& image, const typename view_of<Image>::value_type& value) {
   using space = memory_space_of<Executor>;
   using element = typename view_of<Image>::value_type;
   static_assert(image_of<Image, element, space>, "fill: the image must be writable and in the executor's memory");
@@ -103,7 +103,7 @@ namespace detail {
 
 /// Host values as one row in the executor's memory. They are consumed before this returns.
 template <executor Executor, class T>
-auto make_table(const Executor& where, const std::vector<T>& values) {
+APERTURE_HIDDEN auto make_table(const Executor& where, const std::vector<T>& values) {
   auto table = make_image<T>(where, {std::ssize(values), 1});
   backend<memory_space_of<Executor>>::upload(where, std::span<const T>(values), table.data());
   return table;

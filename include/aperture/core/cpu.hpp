@@ -1,12 +1,13 @@
 // The CPU executor and its back end.
 #pragma once
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <cstring>
 #include <memory>
 #include <new>
 #include <span>
-#include <thread>
 #include <vector>
 
 #if defined(__linux__)
@@ -40,7 +41,7 @@ struct cpu {
 #if defined(__linux__)
     if (cpu_set_t allowed; sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
 #endif
-    return std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
+    return std::max(1, static_cast<int>(sysconf(_SC_NPROCESSORS_ONLN)));
   }
 
   /// Does nothing. It lets one function serve both executors.
@@ -64,7 +65,13 @@ struct backend<host_memory> {
     pool(const cpu& /*where*/, scratch_life /*life*/) {}
     static void* take(index_t bytes) { return allocate(bytes); }
     static void give_back(void* memory) noexcept { release(memory); }
+    static void keep(index_t /*bytes*/) {}
   };
+
+  template <class Cpu>
+  static Cpu portable(const Cpu& where) {
+    return where;
+  }
 
   static void copy(const cpu& where, const row_copy& job) {
     for_each_row(where, job.rows, job.row_bytes / 16, [&](index_t row) {
@@ -85,14 +92,15 @@ struct backend<host_memory> {
 
   /// `effort` is the cost of one call, in units of a few arithmetic operations.
   template <class Function>
-  static void for_each(const cpu& where, extent size, const Function& function, index_t effort = 1) {
+  APERTURE_HIDDEN static void for_each(const cpu& where, extent size, const Function& function, index_t effort = 1) {
     for_each_row(where, size.height, size.width * effort, [&](index_t y) {
       for (index_t x = 0; x < size.width; ++x) function(x, y);
     });
   }
 
   template <class Program>
-  static void run_blocks(const cpu& where, block_id grid, index_t shared_bytes, const Program& program) {
+  APERTURE_HIDDEN static void run_blocks(const cpu& where, block_id grid, index_t shared_bytes,
+                                         const Program& program) {
     for_each_block(where, grid, shared_bytes, [&](block_id block, std::byte* shared) {
       run_vectorised(where.wide_vectors, program, block, shared);
     });
@@ -105,7 +113,7 @@ struct backend<host_memory> {
 
   /// Shares out rows in bands large enough to repay a thread, so a small job stays on the caller's.
   template <class Work>
-  static void for_each_row(const cpu& where, index_t rows, index_t effort_per_row, const Work& work) {
+  APERTURE_HIDDEN static void for_each_row(const cpu& where, index_t rows, index_t effort_per_row, const Work& work) {
     constexpr index_t effort_per_band = 65536;
     const index_t band_rows = divide_up(effort_per_band, std::max<index_t>(effort_per_row, 1));
     parallel_for(where.thread_count(), divide_up(rows, band_rows), [&](index_t band, int /*worker*/) {
@@ -115,7 +123,7 @@ struct backend<host_memory> {
 
  private:
   APERTURE_OUT_OF_LINE static void for_each_block(const cpu& where, block_id grid, index_t shared_bytes,
-                                                  const std::function<void(block_id, std::byte*)>& work) {
+                                                  function_ref<void(block_id, std::byte*)> work) {
     using shared_memory = std::unique_ptr<void, decltype(&release)>;
     const auto workers = static_cast<int>(std::min<index_t>(where.thread_count(), grid.x * grid.y));
     std::vector<shared_memory> shared;

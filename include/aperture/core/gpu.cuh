@@ -10,17 +10,12 @@
 #include <string>
 
 #include "aperture/core/detail/cuda_check.cuh"
+#include "aperture/core/detail/device_pool.cuh"
 #include "aperture/core/detail/kernels.cuh"
 #include "aperture/core/detail/math.hpp"
 #include "aperture/core/executor.hpp"
 #include "aperture/core/tuning.hpp"
 #include "aperture/core/view.hpp"
-
-// A launcher or kernel for a user's type in an unnamed namespace needs no hiding, and nvcc would warn of that.
-#if defined(__NVCC__)
-#pragma nv_diagnostic push
-#pragma nv_diag_suppress 1407
-#endif
 
 namespace aperture {
 
@@ -39,7 +34,7 @@ struct tuned_gpu {
   }
 
   /// Waits for the stream. Throws `device_error` if any of its work failed.
-  void wait() const { detail::check(cudaStreamSynchronize(stream), "finish the stream's work"); }
+  APERTURE_HIDDEN void wait() const { detail::check(cudaStreamSynchronize(stream), "finish the stream's work"); }
 };
 
 using gpu = tuned_gpu<tuning<>>;
@@ -56,13 +51,6 @@ APERTURE_HIDDEN inline std::optional<std::string> why_no_gpu() {
 
 namespace detail {
 
-/// What the back end needs of an executor of any tuning.
-struct stream_ref {
-  template <class Tuning>
-  stream_ref(const tuned_gpu<Tuning>& where) : stream(where.stream) {}
-  cudaStream_t stream;
-};
-
 template <>
 struct backend<device_memory> {
   static void* allocate(index_t bytes) {
@@ -72,45 +60,12 @@ struct backend<device_memory> {
   }
   static void release(void* memory) noexcept { cudaFree(memory); }
 
-  /// A plan's pool keeps what it is given back, where the device's own would return it to the driver at each wait.
-  class pool {
-   public:
-    pool(stream_ref where, scratch_life life) : stream_(where.stream) {
-      if (life == scratch_life::call) return;
-      cudaMemPoolProps properties{};
-      properties.allocType = cudaMemAllocationTypePinned;
-      properties.location.type = cudaMemLocationTypeDevice;
-      properties.location.id = current_device();
-      cudaMemPool_t handle = nullptr;
-      check(cudaMemPoolCreate(&handle, &properties), "create a memory pool");
-      pool_.reset(handle);
-      std::uint64_t keep = UINT64_MAX;
-      check(cudaMemPoolSetAttribute(handle, cudaMemPoolAttrReleaseThreshold, &keep), "set up a memory pool");
-    }
+  using pool = device_pool;
 
-    [[nodiscard]] void* take(index_t bytes) const {
-      void* memory = nullptr;
-      const auto size = static_cast<std::size_t>(bytes);
-      check(pool_ ? cudaMallocFromPoolAsync(&memory, size, pool_.get(), stream_)
-                  : cudaMallocAsync(&memory, size, stream_),
-            "allocate ", bytes, " bytes of scratch on the device");
-      return memory;
-    }
-    void give_back(void* memory) const noexcept { cudaFreeAsync(memory, stream_); }
-
-   private:
-    /// It is not safe to take a plan apart while its work is queued. The wait is for the device, as that of `cudaFree`
-    /// is, because the user may have destroyed the stream by now.
-    struct destroyer {
-      void operator()(cudaMemPool_t handle) const noexcept {
-        cudaDeviceSynchronize();
-        cudaMemPoolDestroy(handle);
-      }
-    };
-
-    cudaStream_t stream_;
-    std::unique_ptr<std::remove_pointer_t<cudaMemPool_t>, destroyer> pool_;
-  };
+  template <class Tuning>
+  __attribute__((always_inline)) static tuned_gpu<Tuning> portable(const tuned_gpu<Tuning>& where) {
+    return {stream_ref(where).stream};
+  }
 
   static void copy(stream_ref where, const row_copy& job) {
     const auto size = [](index_t bytes) { return static_cast<std::size_t>(bytes); };
@@ -159,8 +114,7 @@ struct backend<device_memory> {
     const dim3 block(columns, threads / columns);
     const dim3 grid(static_cast<unsigned>(divide_up(size.width, block.x)),
                     static_cast<unsigned>(std::min<index_t>(divide_up(size.height, block.y), 65535)));
-    for_each_kernel<<<grid, block, 0, where.stream>>>(size, function);
-    check(cudaGetLastError(), "launch a kernel");
+    launch(where, for_each_kernel<Function>, grid, block, 0, {&size, &function});
   }
 
   template <class Program>
@@ -174,8 +128,7 @@ struct backend<device_memory> {
             "give a kernel more shared memory");
     }
     const dim3 blocks(static_cast<unsigned>(grid.x), static_cast<unsigned>(grid.y));
-    block_kernel<<<blocks, Program::threads, static_cast<std::size_t>(shared_bytes), where.stream>>>(program);
-    check(cudaGetLastError(), "launch a kernel");
+    launch(where, block_kernel<Program>, blocks, Program::threads, shared_bytes, {&program});
   }
 
   static block_resources resources(stream_ref /*where*/, int blocks_per_multiprocessor) {
@@ -186,21 +139,26 @@ struct backend<device_memory> {
   }
 
  private:
+  /// `cudaLaunchKernel` returns its own status. After `<<< >>>` one must ask `cudaGetLastError`, which may give an
+  /// earlier error of the caller's instead.
+  template <class... Parameters>
+  APERTURE_HIDDEN static void launch(stream_ref where, void (*kernel)(Parameters...), dim3 grid, dim3 block,
+                                     index_t shared_bytes, const void* const (&arguments)[sizeof...(Parameters)]) {
+    check(cudaLaunchKernel(reinterpret_cast<const void*>(kernel), grid, block, const_cast<void**>(arguments),
+                           static_cast<std::size_t>(shared_bytes), where.stream),
+          "launch a kernel");
+  }
+
   template <class Parcel>
   APERTURE_HIDDEN static std::size_t send(stream_ref where, std::span<const std::byte> bytes, std::uint32_t* to) {
     Parcel parcel{};
     const std::size_t count = std::min(bytes.size(), sizeof parcel);
     std::memcpy(&parcel, bytes.data(), count);
     const auto words = static_cast<unsigned>(count / 4);
-    upload_kernel<<<divide_up(words, 128), 128, 0, where.stream>>>(parcel, words, to);
-    check(cudaGetLastError(), "launch a kernel");
+    launch(where, upload_kernel<Parcel>, divide_up(words, 128), 128, 0, {&parcel, &words, &to});
     return count;
   }
 };
 
 }  // namespace detail
 }  // namespace aperture
-
-#if defined(__NVCC__)
-#pragma nv_diagnostic pop
-#endif

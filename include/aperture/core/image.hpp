@@ -38,7 +38,7 @@ class image {
   /// The pixels are not initialised. Throws `memory_error` if they do not fit.
   template <executor Executor>
     requires std::same_as<memory_space_of<Executor>, Space>
-  image(const Executor& /*where*/, extent size, index_t frames = 1) {
+  APERTURE_HIDDEN image(const Executor& /*where*/, extent size, index_t frames = 1) {
     const index_t bytes = detail::image_bytes(size, frames, sizeof(T));
     if (bytes > 0) pixels_.reset(static_cast<T*>(detail::backend<Space>::allocate(bytes)));
     view_ = {pixels_.get(), size, 0, {.count = frames}};
@@ -98,7 +98,7 @@ using device_image = image<T, device_memory>;
 
 /// An image in the memory that `where` works on.
 template <class T, executor Executor>
-image<T, memory_space_of<Executor>> make_image(const Executor& where, extent size, index_t frames = 1) {
+APERTURE_HIDDEN image<T, memory_space_of<Executor>> make_image(const Executor& where, extent size, index_t frames = 1) {
   return {where, size, frames};
 }
 

@@ -53,7 +53,7 @@ class frame_pipeline {
   /// number. Leave both images alone until `wait` returns for that number. Unless they are pinned, this call itself
   /// waits. Throws `argument_error` unless each is one frame of its size.
   template <image_of<const In, host_memory> Input, image_of<Out, host_memory> Output, class Work>
-  index_t submit(const Input& input, Output&& output, Work&& work) {
+  APERTURE_HIDDEN index_t submit(const Input& input, Output&& output, Work&& work) {
     slot& own = slots_[static_cast<std::size_t>(submitted_ % depth)];
     detail::require_shape("frame_pipeline: the input", as_view(input), own.input.size());
     detail::require_shape("frame_pipeline: the output", as_view(output), own.output.size());

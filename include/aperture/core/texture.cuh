@@ -4,7 +4,6 @@
 #include <cuda_runtime.h>
 
 #include <bit>
-#include <memory>
 #include <tuple>
 
 #include "aperture/core/copy.hpp"
@@ -50,7 +49,7 @@ struct texture_ref {
 };
 
 /// Owns pixels with the base and the pitch that the texture unit needs, and the texture objects over them. Calls take
-/// it as they take an image. It must outlive the kernels that read it.
+/// it as they take an image. Destroying it waits for the device.
 template <class T>
 class texture {
  public:
@@ -80,20 +79,13 @@ class texture {
   [[nodiscard]] device_view<const T> view() const { return view_; }
   [[nodiscard]] extent size() const { return view_.size(); }
   [[nodiscard]] index_t bytes() const { return storage_.bytes(); }
-  [[nodiscard]] texture_ref<T> ref() const { return {*handle_, filtering_handle_ ? *filtering_handle_ : 0}; }
+  [[nodiscard]] texture_ref<T> ref() const { return {handle_.get(), filtering_handle_.get()}; }
 
   friend device_view<T> as_view(texture& owner) { return owner.view_; }
   friend device_view<const T> as_view(const texture& owner) { return owner.view_; }
 
  private:
-  struct destroyer {
-    void operator()(const cudaTextureObject_t* handle) const noexcept {
-      cudaDestroyTextureObject(*handle);
-      delete handle;
-    }
-  };
-
-  using object = std::unique_ptr<cudaTextureObject_t, destroyer>;
+  using object = detail::device_handle<cudaTextureObject_t, cudaDestroyTextureObject>;
 
   [[nodiscard]] object make_object(const cudaChannelFormatDesc& format, index_t width, bool filters) const {
     cudaResourceDesc resource{};
@@ -104,9 +96,10 @@ class texture {
     sampling.addressMode[0] = sampling.addressMode[1] = cudaAddressModeClamp;
     if (filters) sampling.filterMode = cudaFilterModeLinear;
     if (filters && format.f != cudaChannelFormatKindFloat) sampling.readMode = cudaReadModeNormalizedFloat;
-    auto handle = std::make_unique<cudaTextureObject_t>();
-    detail::check(cudaCreateTextureObject(handle.get(), &resource, &sampling, nullptr), "create a texture");
-    return object(handle.release());
+    const int device = detail::current_device();
+    cudaTextureObject_t handle = 0;
+    detail::check(cudaCreateTextureObject(&handle, &resource, &sampling, nullptr), "create a texture");
+    return {handle, device};
   }
 
   device_image<T> storage_;

@@ -3,6 +3,6 @@
 
 // NOLINTBEGIN(modernize-macro-to-enum): they are for `#if`
 #define APERTURE_VERSION_MAJOR 1
-#define APERTURE_VERSION_MINOR 0
+#define APERTURE_VERSION_MINOR 1
 #define APERTURE_VERSION_PATCH 0
 // NOLINTEND(modernize-macro-to-enum)

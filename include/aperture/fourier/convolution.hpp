@@ -17,8 +17,9 @@ struct convolution_filter_options {
 /// are not flipped, and are anchored at (floor(width / 2), floor(height / 2)). A pixel that is not finite spoils its
 /// whole frame. It waits for the executor. Throws `argument_error` if the taps are empty or not finite.
 template <real T, executor Executor, image_like Taps>
-frequency_filter<T, Executor> make_convolution_filter(const Executor& where, extent size, const Taps& taps,
-                                                      const convolution_filter_options& options = {}) {
+APERTURE_HIDDEN frequency_filter<T, Executor> make_convolution_filter(const Executor& where, extent size,
+                                                                      const Taps& taps,
+                                                                      const convolution_filter_options& options = {}) {
   using namespace detail;
   static_assert(std::same_as<typename view_of<const Taps>::memory_space, host_memory>,
                 "the taps must be in host memory");

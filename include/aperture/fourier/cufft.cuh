@@ -3,8 +3,6 @@
 
 #include <cufft.h>
 
-#include <memory>
-
 #include "aperture/core/gpu.cuh"
 #include "aperture/fourier/fft.hpp"
 
@@ -62,32 +60,27 @@ class fft_backend<T, device_memory> {
     forward_ = make_plan(shape, shape.is_real ? api::from_real_type : api::complex_type, bytes);
     if (shape.is_real) inverse_ = make_plan(shape, api::to_real_type, bytes);
     work_ = {where_, {static_cast<index_t>(bytes), 1}};
-    for (const cufftHandle* plan : {forward_.get(), inverse_.get()}) {
-      if (plan != nullptr && bytes > 0) check_cufft(cufftSetWorkArea(*plan, work_.data()), "use a work area");
+    for (const owned_plan* plan : {&forward_, &inverse_}) {
+      if (*plan && bytes > 0) check_cufft(cufftSetWorkArea(plan->get(), work_.data()), "use a work area");
     }
   }
 
-  void transform(const complex<T>* input, complex<T>* output, fft_direction direction, T scale) const {
-    check_cufft(api::transform(*forward_, cast(input), cast(output), static_cast<int>(direction)), "run a transform");
+  APERTURE_HIDDEN void transform(const complex<T>* input, complex<T>* output, fft_direction direction, T scale) const {
+    check_cufft(api::transform(forward_.get(), cast(input), cast(output), static_cast<int>(direction)),
+                "run a transform");
     if (scale != 1) backend<device_memory>::for_each(where_, {elements_, 1}, scale_element<T>{output, scale});
   }
   void from_real(const T* input, complex<T>* output) const {
-    check_cufft(api::from_real(*forward_, const_cast<T*>(input), cast(output)), "run a transform");
+    check_cufft(api::from_real(forward_.get(), const_cast<T*>(input), cast(output)), "run a transform");
   }
   void to_real(complex<T>* input, T* output) const {
-    check_cufft(api::to_real(*inverse_, cast(input), output), "run a transform");
+    check_cufft(api::to_real(inverse_.get(), cast(input), output), "run a transform");
   }
 
   [[nodiscard]] index_t bytes() const { return work_.bytes(); }
 
  private:
-  struct destroyer {
-    void operator()(const cufftHandle* plan) const noexcept {
-      cufftDestroy(*plan);
-      delete plan;
-    }
-  };
-  using owned_plan = std::unique_ptr<cufftHandle, destroyer>;
+  using owned_plan = device_handle<cufftHandle, cufftDestroy>;
 
   /// cuFFT's declarations have no `const`.
   static auto* cast(const complex<T>* values) {
@@ -95,17 +88,18 @@ class fft_backend<T, device_memory> {
   }
 
   [[nodiscard]] owned_plan make_plan(const fft_shape& shape, cufftType type, std::size_t& most_bytes) const {
-    auto handle = std::make_unique<cufftHandle>();
-    check_cufft(cufftCreate(handle.get()), "create a plan");
-    owned_plan plan(handle.release());
-    check_cufft(cufftSetAutoAllocation(*plan, 0), "set up a plan");
+    const int device = current_device();
+    cufftHandle handle = 0;
+    check_cufft(cufftCreate(&handle), "create a plan");
+    owned_plan plan(handle, device);
+    check_cufft(cufftSetAutoAllocation(handle, 0), "set up a plan");
     long long lengths[] = {shape.size.height, shape.size.width};
     std::size_t bytes = 0;
     check_cufft(
-        cufftMakePlanMany64(*plan, shape.columns ? 2 : 1, shape.columns ? lengths : lengths + 1, nullptr, 1, 0, nullptr,
-                            1, 0, type, shape.frames * (shape.columns ? 1 : shape.size.height), &bytes),
+        cufftMakePlanMany64(handle, shape.columns ? 2 : 1, shape.columns ? lengths : lengths + 1, nullptr, 1, 0,
+                            nullptr, 1, 0, type, shape.frames * (shape.columns ? 1 : shape.size.height), &bytes),
         "plan the transforms of ", shape.size);
-    check_cufft(cufftSetStream(*plan, where_.stream), "use the stream");
+    check_cufft(cufftSetStream(handle, where_.stream), "use the stream");
     most_bytes = std::max(most_bytes, bytes);
     return plan;
   }

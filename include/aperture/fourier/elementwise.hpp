@@ -28,7 +28,7 @@ concept gives = requires(A a, B b) {
 };
 
 template <class Op, class Executor, class A, class B, class Out>
-void combine(const char* name, const Executor& where, const A& first, const B& second, Out& output) {
+APERTURE_HIDDEN void combine(const char* name, const Executor& where, const A& first, const B& second, Out& output) {
   using space = memory_space_of<Executor>;
   assert_memory<Executor, A, Out>();
   assert_memory<Executor, B, Out>();
@@ -107,25 +107,25 @@ struct polar_pixel {
 
 /// a b, for a complex `a` and a real or complex `b`. Here and below, a second image of one frame serves every frame.
 template <executor Executor, image_like A, image_like B, image_like Out>
-void multiply(const Executor& where, const A& a, const B& b, Out&& output) {
+APERTURE_HIDDEN void multiply(const Executor& where, const A& a, const B& b, Out&& output) {
   detail::combine<detail::product_op>("multiply", where, a, b, output);
 }
 
 /// a conj(b), as in a cross-correlation.
 template <executor Executor, image_like A, image_like B, image_like Out>
-void multiply_conjugate(const Executor& where, const A& a, const B& b, Out&& output) {
+APERTURE_HIDDEN void multiply_conjugate(const Executor& where, const A& a, const B& b, Out&& output) {
   detail::combine<detail::conjugate_product_op>("multiply_conjugate", where, a, b, output);
 }
 
 /// magnitude exp(j phase), with the phase in radians.
 template <executor Executor, image_like Magnitude, image_like Phase, image_like Out>
-void from_polar(const Executor& where, const Magnitude& magnitude, const Phase& phase, Out&& output) {
+APERTURE_HIDDEN void from_polar(const Executor& where, const Magnitude& magnitude, const Phase& phase, Out&& output) {
   detail::combine<detail::from_polar_op>("from_polar", where, magnitude, phase, output);
 }
 
 /// |z|, and the angle in radians from -pi to pi.
 template <executor Executor, image_like In, image_like Magnitude, image_like Phase>
-void to_polar(const Executor& where, const In& input, Magnitude&& magnitude, Phase&& phase) {
+APERTURE_HIDDEN void to_polar(const Executor& where, const In& input, Magnitude&& magnitude, Phase&& phase) {
   using space = memory_space_of<Executor>;
   using number = typename view_of<Magnitude>::value_type;
   static_assert(
@@ -141,7 +141,7 @@ void to_polar(const Executor& where, const In& input, Magnitude&& magnitude, Pha
 
 /// |z|^2.
 template <executor Executor, image_like In, image_like Out>
-void intensity(const Executor& where, const In& input, Out&& output) {
+APERTURE_HIDDEN void intensity(const Executor& where, const In& input, Out&& output) {
   detail::combine<detail::intensity_op>("intensity", where, input, input, output);
 }
 

@@ -53,6 +53,8 @@ inline fft_shape checked_shape(const char* name, extent size, const fft_options&
 
 }  // namespace detail
 
+APERTURE_BEGIN_PLAN
+
 /// Transforms between complex images. The output may be the input. Calls throw `argument_error` unless both images have
 /// the plan's size and frames.
 template <real T, executor Executor>
@@ -61,24 +63,24 @@ class fft_plan {
 
  public:
   /// Throws `argument_error` for an empty size or a bad option, and `memory_error` if the plan does not fit.
-  fft_plan(const Executor& where, extent size, const fft_options& options = {})
+  APERTURE_HIDDEN fft_plan(const Executor& where, extent size, const fft_options& options = {})
       : engine_(where, detail::checked_shape("fft_plan", size, options, false)) {}
 
   template <image_of<const complex<T>, space> In, image_of<complex<T>, space> Out>
-  void forward(const In& input, Out&& output) {
+  APERTURE_HIDDEN void forward(const In& input, Out&& output) {
     engine_.transform(as_view(input), as_view(output), detail::fft_direction::forward);
   }
   template <image_of<const complex<T>, space> In, image_of<complex<T>, space> Out>
-  void inverse(const In& input, Out&& output) {
+  APERTURE_HIDDEN void inverse(const In& input, Out&& output) {
     engine_.transform(as_view(input), as_view(output), detail::fft_direction::inverse);
   }
 
   template <image_of<complex<T>, space> Image>
-  void forward(Image&& image) {
+  APERTURE_HIDDEN void forward(Image&& image) {
     forward(image, image);
   }
   template <image_of<complex<T>, space> Image>
-  void inverse(Image&& image) {
+  APERTURE_HIDDEN void inverse(Image&& image) {
     inverse(image, image);
   }
 
@@ -99,7 +101,7 @@ class real_fft_plan {
 
  public:
   /// `size` is the real image's.
-  real_fft_plan(const Executor& where, extent size, const fft_options& options = {})
+  APERTURE_HIDDEN real_fft_plan(const Executor& where, extent size, const fft_options& options = {})
       : engine_(where, detail::checked_shape("real_fft_plan", size, options, true)) {}
 
   [[nodiscard]] extent size() const { return engine_.shape().size; }
@@ -108,13 +110,13 @@ class real_fft_plan {
   [[nodiscard]] extent spectrum_size() const { return engine_.shape().spectrum_size(); }
 
   template <image_of<const T, space> In, image_of<complex<T>, space> Out>
-  void forward(const In& input, Out&& spectrum) {
+  APERTURE_HIDDEN void forward(const In& input, Out&& spectrum) {
     engine_.from_real(as_view(input), as_view(spectrum));
   }
 
   /// Whatever part of the spectrum no real image could have is dropped.
   template <image_of<const complex<T>, space> In, image_of<T, space> Out>
-  void inverse(const In& spectrum, Out&& output) {
+  APERTURE_HIDDEN void inverse(const In& spectrum, Out&& output) {
     engine_.to_real(as_view(spectrum), as_view(output));
   }
 
@@ -124,13 +126,17 @@ class real_fft_plan {
   detail::fft_engine<T, Executor> engine_;
 };
 
+APERTURE_END_PLAN
+
 template <real T, executor Executor>
-fft_plan<T, Executor> make_fft_plan(const Executor& where, extent size, const fft_options& options = {}) {
+APERTURE_HIDDEN fft_plan<T, Executor> make_fft_plan(const Executor& where, extent size,
+                                                    const fft_options& options = {}) {
   return {where, size, options};
 }
 
 template <real T, executor Executor>
-real_fft_plan<T, Executor> make_real_fft_plan(const Executor& where, extent size, const fft_options& options = {}) {
+APERTURE_HIDDEN real_fft_plan<T, Executor> make_real_fft_plan(const Executor& where, extent size,
+                                                              const fft_options& options = {}) {
   return {where, size, options};
 }
 

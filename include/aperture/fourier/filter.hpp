@@ -45,6 +45,8 @@ struct frequency_filter_options {
   bool keeps_spectrum = false;
 };
 
+APERTURE_BEGIN_PLAN
+
 /// It allocates only when it is made; after that every call only enqueues. Move-only; it serves one thread at a time.
 template <real T, executor Executor>
 class frequency_filter {
@@ -57,7 +59,7 @@ class frequency_filter {
  public:
   /// `size` is that of the input and the output. Throws `argument_error` if it is empty or larger than the canvas, and
   /// `memory_error` if the plan does not fit.
-  frequency_filter(const Executor& where, extent size, const frequency_filter_options& options = {})
+  APERTURE_HIDDEN frequency_filter(const Executor& where, extent size, const frequency_filter_options& options = {})
       : size_(size),
         options_(checked(size, options)),
         spectra_(where, canvas(), options.frames),
@@ -69,13 +71,13 @@ class frequency_filter {
   /// in cycles per pixel.
   template <class Transfer>
     requires(!image_like<const Transfer>)
-  void set_transfer(const Transfer& transfer) {
+  APERTURE_HIDDEN void set_transfer(const Transfer& transfer) {
     write_transfer(transfer);
   }
 
   /// The gains as a real or complex image, in FFT order. Throws `argument_error` unless it has the canvas's size.
   template <image_like Image>
-  void set_transfer(const Image& gains) {
+  APERTURE_HIDDEN void set_transfer(const Image& gains) {
     detail::assert_memory<Executor, Image, image<T, space>>();
     detail::require_shape("frequency_filter: the transfer function", as_view(gains), canvas());
     write_transfer(detail::readable(gains));
@@ -85,7 +87,7 @@ class frequency_filter {
   /// default a real input is the real part, and a real output is the real part through `saturate_cast`. The output may
   /// be the input. Throws `argument_error` for a wrong shape, any other overlap, or if there is no transfer function.
   template <image_like In, image_like Out, class Load = detail::plain_load<T>, class Store = detail::plain_store>
-  void apply(const In& input, Out&& output, const Load& load = {}, const Store& store = {}) {
+  APERTURE_HIDDEN void apply(const In& input, Out&& output, const Load& load = {}, const Store& store = {}) {
     detail::assert_memory<Executor, In, Out>();
     const auto from = detail::readable(input);
     const auto to = as_view(output);
@@ -100,18 +102,19 @@ class frequency_filter {
 
   /// The first half of `apply`, for up to `frames()` frames. Throws `argument_error` without `keeps_spectrum`.
   template <image_like In, class Load = detail::plain_load<T>>
-  void analyze(const In& input, const Load& load = {}) {
+  APERTURE_HIDDEN void analyze(const In& input, const Load& load = {}) {
     detail::assert_memory<Executor, In, image<T, space>>();
     const auto from = detail::readable(input);
     detail::require(options_.keeps_spectrum, "frequency_filter: analyze needs the option keeps_spectrum");
     detail::require_shape("frequency_filter: the input", from, size_, std::clamp(from.frames(), index_t{1}, frames()));
+    analyzed_frames_ = 0;  // in case `load` throws
     forward(from, load);
     analyzed_frames_ = from.frames();
   }
 
   /// The second half, with the present transfer function. It may follow one `analyze` any number of times.
   template <image_like Out, class Store = detail::plain_store>
-  void synthesize(Out&& output, const Store& store = {}) {
+  APERTURE_HIDDEN void synthesize(Out&& output, const Store& store = {}) {
     detail::assert_memory<Executor, image<T, space>, Out>();
     detail::require(analyzed_frames_ > 0, "frequency_filter: synthesize must follow analyze");
     detail::require_shape("frequency_filter: the output", as_view(output), size_, analyzed_frames_);
@@ -149,7 +152,7 @@ class frequency_filter {
     return options;
   }
 
-  [[nodiscard]] engine make_engine(const Executor& where) const {
+  [[nodiscard]] APERTURE_HIDDEN engine make_engine(const Executor& where) const {
     if constexpr (may_fuse) {
       if (const auto plan = fused::plan_for(where, canvas())) return fused(where, *plan);
     }
@@ -157,25 +160,27 @@ class frequency_filter {
   }
 
   void require_transfer() const {
-    detail::require(has_transfer_, "frequency_filter: set_transfer has not been called");
+    detail::require(has_transfer_, "frequency_filter: set_transfer has not been called, or has failed");
   }
 
   template <class Transfer>
-  void write_transfer(const Transfer& transfer) {
+  APERTURE_HIDDEN void write_transfer(const Transfer& transfer) {
     const detail::scaled_gain<T, Transfer> gain{transfer, canvas()};
+    has_transfer_ = false;  // in case `transfer` throws
     std::visit([&](auto& one) { one.write_transfer(gain, transfer_.data()); }, engine_);
     has_transfer_ = true;
   }
 
   template <class Pixel, class Load>
-  void forward(const image_view<const Pixel, space>& input, const Load& load) {
+  APERTURE_HIDDEN void forward(const image_view<const Pixel, space>& input, const Load& load) {
     const detail::field_source<T, Pixel, space, Load> source{
         {input, canvas(), options_.border}, load, complex_cast<T>(options_.border_value)};
     std::visit([&](auto& one) { one.forward(source, detail::frames_of(spectra_.view(), 0, input.frames())); }, engine_);
   }
 
   template <class Pixel, class Store>
-  void back(image<complex<T>, space>& work, const image_view<Pixel, space>& output, const Store& store) {
+  APERTURE_HIDDEN void back(image<complex<T>, space>& work, const image_view<Pixel, space>& output,
+                            const Store& store) {
     const detail::field_target<T, Pixel, space, Store> target{output, canvas(), store};
     const auto used = [&](auto& stack) { return detail::frames_of(stack.view(), 0, output.frames()); };
     std::visit([&](auto& one) { one.back(used(spectra_), transfer_.data(), used(work), target); }, engine_);
@@ -191,9 +196,11 @@ class frequency_filter {
   index_t analyzed_frames_ = 0;
 };
 
+APERTURE_END_PLAN
+
 template <real T, executor Executor>
-frequency_filter<T, Executor> make_frequency_filter(const Executor& where, extent size,
-                                                    const frequency_filter_options& options = {}) {
+APERTURE_HIDDEN frequency_filter<T, Executor> make_frequency_filter(const Executor& where, extent size,
+                                                                    const frequency_filter_options& options = {}) {
   return {where, size, options};
 }
 

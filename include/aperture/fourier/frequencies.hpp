@@ -67,8 +67,8 @@ struct tabulate_frequencies {
 };
 
 template <class Executor, class Pixel, class Space, class Function>
-void tabulate(const char* name, const Executor& where, const image_view<Pixel, Space>& output,
-              const frequency_options& options, const Function& function) {
+APERTURE_HIDDEN void tabulate(const char* name, const Executor& where, const image_view<Pixel, Space>& output,
+                              const frequency_options& options, const Function& function) {
   assert_memory<Executor, image_view<Pixel, Space>, image_view<Pixel, Space>>();
   static_assert(channel_type<Pixel>, "the output must have one real channel");
   require_positive(name, "spacing", options.spacing);
@@ -81,7 +81,8 @@ void tabulate(const char* name, const Executor& where, const image_view<Pixel, S
 /// Each bin's frequency along x and along y. Throws `argument_error` if the shapes differ, and like the rest of these
 /// calls unless the spacing is positive and finite.
 template <executor Executor, image_like X, image_like Y>
-void frequency_grid(const Executor& where, X&& along_x, Y&& along_y, const frequency_options& options = {}) {
+APERTURE_HIDDEN void frequency_grid(const Executor& where, X&& along_x, Y&& along_y,
+                                    const frequency_options& options = {}) {
   detail::require_shape("frequency_grid: the image for y", as_view(along_y), as_view(along_x).size(),
                         as_view(along_x).frames());
   detail::tabulate("frequency_grid", where, as_view(along_x), options, detail::frequency_part{false});
@@ -90,14 +91,14 @@ void frequency_grid(const Executor& where, X&& along_x, Y&& along_y, const frequ
 
 /// Each bin's distance from zero.
 template <executor Executor, image_like Out>
-void radial_frequency(const Executor& where, Out&& output, const frequency_options& options = {}) {
+APERTURE_HIDDEN void radial_frequency(const Executor& where, Out&& output, const frequency_options& options = {}) {
   detail::tabulate("radial_frequency", where, as_view(output), options, detail::frequency_radius{});
 }
 
 /// 1 where inner <= the radial frequency < outer, and 0 elsewhere. Throws `argument_error` unless 0 <= inner <= outer.
 template <executor Executor, image_like Out>
-void annular_mask(const Executor& where, Out&& output, double inner, double outer,
-                  const frequency_options& options = {}) {
+APERTURE_HIDDEN void annular_mask(const Executor& where, Out&& output, double inner, double outer,
+                                  const frequency_options& options = {}) {
   detail::require(inner >= 0 && outer >= inner, "annular_mask: the radii ", inner, " and ", outer,
                   " are not 0 <= inner <= outer");
   detail::tabulate("annular_mask", where, as_view(output), options, detail::ring_mask{inner, outer});
@@ -105,7 +106,8 @@ void annular_mask(const Executor& where, Out&& output, double inner, double oute
 
 /// The same with no hole.
 template <executor Executor, image_like Out>
-void circular_mask(const Executor& where, Out&& output, double radius, const frequency_options& options = {}) {
+APERTURE_HIDDEN void circular_mask(const Executor& where, Out&& output, double radius,
+                                   const frequency_options& options = {}) {
   detail::require(radius >= 0, "circular_mask: the radius is ", radius, ", but must not be negative");
   detail::tabulate("circular_mask", where, as_view(output), options, detail::ring_mask{0, radius});
 }

@@ -33,8 +33,8 @@ struct pad_options {
 
 /// Throws `argument_error` if the input is empty, is larger than the output or overlaps it, or if their frames differ.
 template <executor Executor, image_like In, image_like Out>
-void pad_centered(const Executor& where, const In& input, Out&& output,
-                  const pad_options<typename view_of<Out>::value_type>& options = {}) {
+APERTURE_HIDDEN void pad_centered(const Executor& where, const In& input, Out&& output,
+                                  const pad_options<typename view_of<Out>::value_type>& options = {}) {
   using namespace detail;
   using space = memory_space_of<Executor>;
   using element = typename view_of<Out>::value_type;

@@ -28,7 +28,8 @@ per_axis<index_t> shift_of(const View& image, const shift_axes& axes, bool inver
 }
 
 template <class Executor, class T, class Space>
-void shift_in_place(const Executor& where, const image_view<T, Space>& image, const shift_axes& axes, bool inverse) {
+APERTURE_HIDDEN void shift_in_place(const Executor& where, const image_view<T, Space>& image, const shift_axes& axes,
+                                    bool inverse) {
   static_assert(shift_memory_of<Executor> == pixel_memory::global, "a shift in place reads only global memory");
   if constexpr (memory_check<Executor, image_view<T, Space>, image_view<T, Space>>::passed)
     roll_in_place(where, image, shift_of(image, axes, inverse));
@@ -38,24 +39,24 @@ void shift_in_place(const Executor& where, const image_view<T, Space>& image, co
 
 /// In place, with no other memory. It takes one pass over the image, or two if a chosen axis is odd.
 template <executor Executor, image_like Image>
-void fftshift(const Executor& where, Image&& image, const shift_axes& axes = {}) {
+APERTURE_HIDDEN void fftshift(const Executor& where, Image&& image, const shift_axes& axes = {}) {
   detail::shift_in_place(where, as_view(image), axes, false);
 }
 
 template <executor Executor, image_like Image>
-void ifftshift(const Executor& where, Image&& image, const shift_axes& axes = {}) {
+APERTURE_HIDDEN void ifftshift(const Executor& where, Image&& image, const shift_axes& axes = {}) {
   detail::shift_in_place(where, as_view(image), axes, true);
 }
 
 /// In one pass. Throws `argument_error` if the shapes differ, or if the images overlap without being the same.
 template <executor Executor, image_like In, image_like Out>
-void fftshift(const Executor& where, const In& input, Out&& output, const shift_axes& axes = {}) {
+APERTURE_HIDDEN void fftshift(const Executor& where, const In& input, Out&& output, const shift_axes& axes = {}) {
   if constexpr (detail::memory_check<Executor, In, Out>::passed)
     detail::roll("fftshift", where, input, as_view(output), detail::shift_of(as_view(input), axes, false));
 }
 
 template <executor Executor, image_like In, image_like Out>
-void ifftshift(const Executor& where, const In& input, Out&& output, const shift_axes& axes = {}) {
+APERTURE_HIDDEN void ifftshift(const Executor& where, const In& input, Out&& output, const shift_axes& axes = {}) {
   if constexpr (detail::memory_check<Executor, In, Out>::passed)
     detail::roll("ifftshift", where, input, as_view(output), detail::shift_of(as_view(input), axes, true));
 }

@@ -70,8 +70,8 @@ APERTURE_OUT_OF_LINE rectangle checked_region(std::string_view name, const image
 }
 
 template <executor Executor, class In, class Out, chain_like Stages>
-void run_checked_chain(std::string_view name, const Executor& where, const In& input, Out& output, const Stages& given,
-                       const stencil_options& options, bool per_pixel) {
+APERTURE_HIDDEN void run_checked_chain(std::string_view name, const Executor& where, const In& input, Out& output,
+                                       const Stages& given, const stencil_options& options, bool per_pixel) {
   assert_filterable<Executor, In, Out>();
   using in = typename view_of<const In>::value_type;
   using out = typename view_of<Out>::value_type;
@@ -92,8 +92,8 @@ void run_checked_chain(std::string_view name, const Executor& where, const In& i
 }
 
 template <pixel_rule Rule = pixel_rule::same_channels, executor Executor, class In, class Out, chain_like Stages>
-void run_chain(std::string_view name, const Executor& where, const In& input, Out& output, const Stages& given,
-               const stencil_options& options, bool per_pixel = false) {
+APERTURE_HIDDEN void run_chain(std::string_view name, const Executor& where, const In& input, Out& output,
+                               const Stages& given, const stencil_options& options, bool per_pixel = false) {
   if constexpr (passes_checks<Executor, In, Out, Rule>)
     run_checked_chain(name, where, input, output, given, options, per_pixel);
 }
@@ -126,8 +126,8 @@ detail::retyped_stage<Channel, Stage> as(const Stage& given) {
 ///
 /// Throws `argument_error` if the shapes disagree, the region is not inside the input, or an option is out of range.
 template <executor Executor, image_like In, image_like Out, chain_like Stages>
-void apply(const Executor& where, const In& input, Out&& output, const Stages& stages,
-           const stencil_options& options = {}) {
+APERTURE_HIDDEN void apply(const Executor& where, const In& input, Out&& output, const Stages& stages,
+                           const stencil_options& options = {}) {
   detail::run_chain<detail::pixel_rule::any>("apply", where, input, output, stages, options);
 }
 

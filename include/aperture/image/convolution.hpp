@@ -121,8 +121,9 @@ void with_usual_size(index_t width, index_t height, const Run& run) {
 }
 
 template <class Executor, class In, class Out, int Width, int Height, bool Separable>
-void run_convolution(const Executor& where, const In& input, Out& output,
-                     const convolution_stage<Width, Height, Separable>& given, const stencil_options& options) {
+APERTURE_HIDDEN void run_convolution(const Executor& where, const In& input, Out& output,
+                                     const convolution_stage<Width, Height, Separable>& given,
+                                     const stencil_options& options) {
   if constexpr (Width > 0 && Height > 0) {
     run_chain("convolve", where, input, output, given, options);
   } else {
@@ -168,16 +169,16 @@ auto convolve_separable(const RowTaps& row_taps, const ColumnTaps& column_taps, 
 /// The output may have another channel type than the input. Throws `argument_error` as `apply` does, and for a kernel
 /// that is empty, is not finite, or does not hold its anchor.
 template <executor Executor, image_like In, image_like Out, tap_grid Taps>
-void convolve(const Executor& where, const In& input, Out&& output, const Taps& taps,
-              const convolution_options& options = {}) {
+APERTURE_HIDDEN void convolve(const Executor& where, const In& input, Out&& output, const Taps& taps,
+                              const convolution_options& options = {}) {
   detail::run_convolution(where, input, output, stage::convolve(taps, {options.scale, options.offset, options.anchor}),
                           detail::stencil_options_of(options));
 }
 
 /// The same for taps[j][i] = column_taps[j] row_taps[i]. Rows are summed first, and not rounded to the pixel type.
 template <executor Executor, image_like In, image_like Out, tap_list RowTaps, tap_list ColumnTaps>
-void convolve_separable(const Executor& where, const In& input, Out&& output, const RowTaps& row_taps,
-                        const ColumnTaps& column_taps, const convolution_options& options = {}) {
+APERTURE_HIDDEN void convolve_separable(const Executor& where, const In& input, Out&& output, const RowTaps& row_taps,
+                                        const ColumnTaps& column_taps, const convolution_options& options = {}) {
   detail::run_convolution(
       where, input, output,
       stage::convolve_separable(row_taps, column_taps, {options.scale, options.offset, options.anchor}),

@@ -50,19 +50,22 @@ struct laplacian : detail::derivative_stage<Size, detail::derivative::laplacian>
 
 /// The derivative along x: positive where the image brightens to the right.
 template <int Size = 3, executor Executor, image_like In, image_like Out>
-void sobel_x(const Executor& where, const In& input, Out&& output, const stencil_options& options = {}) {
+APERTURE_HIDDEN void sobel_x(const Executor& where, const In& input, Out&& output,
+                             const stencil_options& options = {}) {
   detail::run_chain("sobel_x", where, input, output, stage::sobel_x<Size>{}, options);
 }
 
 /// The derivative along y: positive where the image brightens towards later rows.
 template <int Size = 3, executor Executor, image_like In, image_like Out>
-void sobel_y(const Executor& where, const In& input, Out&& output, const stencil_options& options = {}) {
+APERTURE_HIDDEN void sobel_y(const Executor& where, const In& input, Out&& output,
+                             const stencil_options& options = {}) {
   detail::run_chain("sobel_y", where, input, output, stage::sobel_y<Size>{}, options);
 }
 
 /// The length of the gradient, in one pass.
 template <int Size = 3, executor Executor, image_like In, image_like Out>
-void sobel_magnitude(const Executor& where, const In& input, Out&& output, const magnitude_options& options = {}) {
+APERTURE_HIDDEN void sobel_magnitude(const Executor& where, const In& input, Out&& output,
+                                     const magnitude_options& options = {}) {
   detail::require(options.norm <= gradient_norm::l2, "sobel_magnitude: norm is ", static_cast<int>(options.norm),
                   ", which is no gradient_norm");
   const stencil_options common = detail::stencil_options_of(options);
@@ -77,7 +80,8 @@ void sobel_magnitude(const Executor& where, const In& input, Out&& output, const
 /// The sum of the second derivatives, as in OpenCV. `Size` 1 is the cross of five taps; 3, 5 and 7 smooth as Sobel
 /// does.
 template <int Size = 1, executor Executor, image_like In, image_like Out>
-void laplacian(const Executor& where, const In& input, Out&& output, const stencil_options& options = {}) {
+APERTURE_HIDDEN void laplacian(const Executor& where, const In& input, Out&& output,
+                               const stencil_options& options = {}) {
   detail::run_chain("laplacian", where, input, output, stage::laplacian<Size>{}, options);
 }
 

@@ -77,14 +77,15 @@ transform(Function) -> transform<Function>;
 /// Integers: (9798 R + 19235 G + 3735 B + 16384) >> 15, as OpenCV. Floating point: 0.299 R + 0.587 G + 0.114 B.
 /// Alpha is ignored, so a pixel of one or two channels gives its first. The result is then cast to the output's type.
 template <executor Executor, image_like In, image_like Out>
-void to_gray(const Executor& where, const In& input, Out&& output, const gray_options& options = {}) {
+APERTURE_HIDDEN void to_gray(const Executor& where, const In& input, Out&& output, const gray_options& options = {}) {
   detail::run_chain<detail::pixel_rule::channel_types>("to_gray", where, input, output, stage::gray{options.order}, {},
                                                        true);
 }
 
 /// `saturate_cast` of scale x + offset, for each channel. It is computed in `float` unless either image is `double`.
 template <executor Executor, image_like In, image_like Out>
-void convert(const Executor& where, const In& input, Out&& output, const conversion_options& options = {}) {
+APERTURE_HIDDEN void convert(const Executor& where, const In& input, Out&& output,
+                             const conversion_options& options = {}) {
   const stage::convert<channel_of<typename view_of<Out>::value_type>> conversion{options.scale, options.offset};
   detail::run_chain("convert", where, input, output, conversion, {}, true);
 }
@@ -92,15 +93,15 @@ void convert(const Executor& where, const In& input, Out&& output, const convers
 /// `saturate_cast` of `function(pixel)`. For the GPU, the function's call operator is `APERTURE_HOST_DEVICE`. Pixels
 /// may be of any plain type, such as `complex`.
 template <executor Executor, image_like In, image_like Out, class Function>
-void transform(const Executor& where, const In& input, Out&& output, const Function& function) {
+APERTURE_HIDDEN void transform(const Executor& where, const In& input, Out&& output, const Function& function) {
   detail::run_chain<detail::pixel_rule::any>("transform", where, input, output, stage::transform<Function>{function},
                                              {}, true);
 }
 
 /// The same for `function(first_pixel, second_pixel)`.
 template <executor Executor, image_like First, image_like Second, image_like Out, class Function>
-void transform(const Executor& where, const First& first, const Second& second, Out&& output,
-               const Function& function) {
+APERTURE_HIDDEN void transform(const Executor& where, const First& first, const Second& second, Out&& output,
+                               const Function& function) {
   detail::assert_filterable<Executor, First, Out>();
   detail::assert_filterable<Executor, Second, Out>();
   static_assert(!Executor::tuning_type::template has<detail::pixel_memory>, "two images are read from global memory");

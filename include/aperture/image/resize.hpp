@@ -25,8 +25,8 @@ inline void require_resizable(const char* name, extent size, int channels) {
 
 /// The texture unit's resize is a warp.
 template <executor Executor, class In, class Out, class Space>
-void resize_in_hardware(const Executor& where, const In& input, const image_view<Out, Space>& output,
-                        const resize_axis& across, const resize_axis& down) {
+APERTURE_HIDDEN void resize_in_hardware(const Executor& where, const In& input, const image_view<Out, Space>& output,
+                                        const resize_axis& across, const resize_axis& down) {
   static_assert(tap_memory_of<Executor> == tap_memory::automatic,
                 "with tune::hardware_filtering there are no taps to keep");
   require(across.filter == interpolation::linear && !across.antialias,
@@ -38,7 +38,7 @@ void resize_in_hardware(const Executor& where, const In& input, const image_view
 }
 
 template <executor Executor, class In, class Out>
-void run_resize(const Executor& where, const In& input, Out& output, const resize_options& options) {
+APERTURE_HIDDEN void run_resize(const Executor& where, const In& input, Out& output, const resize_options& options) {
   using space = memory_space_of<Executor>;
   using in = typename view_of<const In>::value_type;
   constexpr int channels = channel_count<in>;
@@ -84,7 +84,7 @@ void run_resize(const Executor& where, const In& input, Out& output, const resiz
 /// Throws `argument_error` if the frame counts differ, the input is empty and the output is not, a side is beyond
 /// `longest_resize_side`, or the filter is out of range.
 template <executor Executor, image_like In, image_like Out>
-void resize(const Executor& where, const In& input, Out&& output, const resize_options& options = {}) {
+APERTURE_HIDDEN void resize(const Executor& where, const In& input, Out&& output, const resize_options& options = {}) {
   if constexpr (detail::passes_checks<Executor, In, Out>) detail::run_resize(where, input, output, options);
 }
 

@@ -97,7 +97,8 @@ inline auto box(extent size) {
 ///
 /// Throws `argument_error` as `apply` does, for an even size or a negative sigma, and if both are 0.
 template <executor Executor, image_like In, image_like Out>
-void gaussian_blur(const Executor& where, const In& input, Out&& output, const gaussian_options& options) {
+APERTURE_HIDDEN void gaussian_blur(const Executor& where, const In& input, Out&& output,
+                                   const gaussian_options& options) {
   using in = typename view_of<const In>::value_type;
   const double sigma_y = options.sigma_y.value_or(options.sigma);
   const int width = detail::gaussian_size<channel_of<in>>(options.size, options.sigma);
@@ -116,7 +117,8 @@ void gaussian_blur(const Executor& where, const In& input, Out&& output, const g
 /// The mean of a window of `size`, anchored at (floor(width / 2), floor(height / 2)). Its cost grows with width +
 /// height. Throws `argument_error` as `apply` does, and for a size that is not positive.
 template <executor Executor, image_like In, image_like Out>
-void box_blur(const Executor& where, const In& input, Out&& output, extent size, const stencil_options& options = {}) {
+APERTURE_HIDDEN void box_blur(const Executor& where, const In& input, Out&& output, extent size,
+                              const stencil_options& options = {}) {
   detail::run_convolution(where, input, output, stage::box(size), options);
 }
 

@@ -18,7 +18,7 @@ namespace aperture::detail {
 template <>
 struct reductions<device_memory> {
   template <class Item, class Value>
-  static Value sum(stream_ref where, index_t count, const Item& item, const Value& zero) {
+  APERTURE_HIDDEN static Value sum(stream_ref where, index_t count, const Item& item, const Value& zero) {
     return run<Value>(where, 1, [&](void* work, std::size_t& work_bytes, Value* result) {
       return cub::DeviceReduce::Reduce(work, work_bytes, items(item), result, count, cuda::std::plus<>{}, zero,
                                        where.stream);
@@ -26,7 +26,7 @@ struct reductions<device_memory> {
   }
 
   template <class Item>
-  static std::vector<index_t> tally(stream_ref where, index_t count, const Item& item, int bins) {
+  APERTURE_HIDDEN static std::vector<index_t> tally(stream_ref where, index_t count, const Item& item, int bins) {
     const auto counts = run<unsigned long long>(where, bins, [&](void* work, std::size_t& work_bytes, auto* result) {
       return cub::DeviceHistogram::HistogramEven(work, work_bytes, items(item), result, bins + 1, 0, bins, count,
                                                  where.stream);
@@ -35,7 +35,7 @@ struct reductions<device_memory> {
   }
 
   template <class Item>
-  static std::vector<index_t> select(stream_ref where, index_t count, const Item& item) {
+  APERTURE_HIDDEN static std::vector<index_t> select(stream_ref where, index_t count, const Item& item) {
     // The number that were chosen comes first.
     const auto found = run<index_t>(where, 1 + count, [&](void* work, std::size_t& work_bytes, index_t* result) {
       return cub::DeviceSelect::If(work, work_bytes, thrust::counting_iterator<index_t>(0), result + 1, result, count,
@@ -52,11 +52,12 @@ struct reductions<device_memory> {
 
   /// A CUB algorithm is called twice: first to ask how much working memory it needs.
   template <class Result, class Algorithm>
-  static host_image<Result> run(stream_ref on, index_t count, const Algorithm& algorithm) {
+  APERTURE_HIDDEN static host_image<Result> run(stream_ref on, index_t count, const Algorithm& algorithm) {
     const gpu where{on.stream};
     scratch_pool<device_memory> scratch(where, scratch_life::call);
     const auto results = scratch.take<Result>(count);
     backend<device_memory>::clear(where, results.get(), count * index_t{sizeof(Result)});
+    cudaGetLastError();  // CUB would take an earlier error of the caller's for its own.
     std::size_t work_bytes = 0;
     check(algorithm(nullptr, work_bytes, results.get()), "size a reduction");
     const auto work = scratch.take<std::byte>(static_cast<index_t>(work_bytes) + 1);

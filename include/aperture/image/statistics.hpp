@@ -36,7 +36,7 @@ template <class Pixel, class Space>
 class pixel_sequence {
  public:
   template <executor Executor, class Image>
-  pixel_sequence(const Executor& /*where*/, const Image& image) {
+  APERTURE_HIDDEN pixel_sequence(const Executor& /*where*/, const Image& image) {
     assert_pixel_types<Pixel>();
     static_assert(image_of<const Image, const Pixel, Space>, "the image must be in the executor's memory");
     image_ = as_view(image);
@@ -109,7 +109,7 @@ struct pixel_bin {
 
 /// An array with an entry for each channel. Sums are in `double`, and so exact for integers.
 template <executor Executor, image_like Image>
-auto statistics(const Executor& where, const Image& image) {
+APERTURE_HIDDEN auto statistics(const Executor& where, const Image& image) {
   constexpr int channels = channel_count<typename view_of<const Image>::value_type>;
   const detail::pixel_statistics<detail::pixels_of<Executor, Image>, channels> item{{where, image}};
   detail::partial_statistics<channels> total;
@@ -127,7 +127,8 @@ auto statistics(const Executor& where, const Image& image) {
 /// Counts the values of one channel. A bin holds its lower edge, and the last also holds `high`, as in NumPy. Values
 /// outside the range are not counted. Throws `argument_error` for an option that is out of range.
 template <executor Executor, image_like Image>
-std::vector<index_t> histogram(const Executor& where, const Image& image, const histogram_options& options = {}) {
+APERTURE_HIDDEN std::vector<index_t> histogram(const Executor& where, const Image& image,
+                                               const histogram_options& options = {}) {
   using value = typename view_of<const Image>::value_type;
   double low = options.low.value_or(0);
   double high = options.high.value_or(1);

@@ -41,8 +41,8 @@ constexpr void assert_warpable() {
 /// Throws `argument_error` if the matrix is not finite or has no inverse, the frame counts differ, the input is empty
 /// and the output is not, or an option is out of range.
 template <executor Executor, image_like In, image_like Out>
-void warp(const Executor& where, const In& input, Out&& output, const warp_matrix& matrix,
-          const warp_options& options = {}) {
+APERTURE_HIDDEN void warp(const Executor& where, const In& input, Out&& output, const warp_matrix& matrix,
+                          const warp_options& options = {}) {
   detail::assert_warpable<Executor, In, Out>();
   detail::require(detail::is_finite(matrix), "warp: the matrix holds a number that is not finite");
   const detail::matrix_map map{options.inverse ? matrix : inverse(matrix)};
@@ -56,8 +56,8 @@ void warp(const Executor& where, const In& input, Out&& output, const warp_matri
 /// Throws `argument_error` if the shapes disagree, the input is empty and the output is not, or an option is out of
 /// range.
 template <executor Executor, image_like In, image_like Out, image_like MapX, image_like MapY>
-void remap(const Executor& where, const In& input, Out&& output, const MapX& map_x, const MapY& map_y,
-           const remap_options& options = {}) {
+APERTURE_HIDDEN void remap(const Executor& where, const In& input, Out&& output, const MapX& map_x, const MapY& map_y,
+                           const remap_options& options = {}) {
   using space = memory_space_of<Executor>;
   using coordinate = typename view_of<const MapX>::value_type;
   detail::assert_warpable<Executor, In, Out>();
@@ -78,7 +78,8 @@ void remap(const Executor& where, const In& input, Out&& output, const MapX& map
 /// The same with one map of (x, y) pairs: `pixel<float, 2>`, `complex<float>` (as `float2` is viewed) or their `double`
 /// forms.
 template <executor Executor, image_like In, image_like Out, image_like Map>
-void remap(const Executor& where, const In& input, Out&& output, const Map& map, const remap_options& options = {}) {
+APERTURE_HIDDEN void remap(const Executor& where, const In& input, Out&& output, const Map& map,
+                           const remap_options& options = {}) {
   using space = memory_space_of<Executor>;
   using pair = typename view_of<const Map>::value_type;
   using coordinate = std::conditional_t<sizeof(pair) == 8, float, double>;

@@ -24,11 +24,11 @@ class microscope {
  public:
   /// Throws `argument_error` for an empty size, a bad option, or optics that the pixels cannot sample, and
   /// `memory_error` if the plan does not fit.
-  microscope(const Executor& where, extent size, const microscope_options& options)
+  APERTURE_HIDDEN microscope(const Executor& where, extent size, const microscope_options& options) APERTURE_HIDDEN
       : microscope(where, size, options, detail::physical_model(options)) {}
 
   /// The classic preset. It waits for the executor.
-  microscope(const Executor& where, extent size, const classic_options& options)
+  APERTURE_HIDDEN microscope(const Executor& where, extent size, const classic_options& options)
       : load_{static_cast<T>(options.phase_scale)},
         filter_(where, size, {.canvas = canvas_for(size, options), .frames = options.frames}) {
     detail::set_classic_transfer(where, filter_, options);
@@ -38,7 +38,7 @@ class microscope {
   /// field. A pixel that is not finite spoils its whole frame. The output may be the input. Throws `argument_error` for
   /// a wrong shape, or any other overlap.
   template <image_like In, image_of<T, space> Out>
-  void observe(const In& specimen, Out&& intensity) {
+  APERTURE_HIDDEN void observe(const In& specimen, Out&& intensity) {
     const auto from = detail::readable(specimen);
     const auto to = as_view(intensity);
     detail::require_batches("observe", from, to, filter_.size());
@@ -59,7 +59,8 @@ class microscope {
   [[nodiscard]] index_t bytes() const { return filter_.bytes(); }
 
  private:
-  microscope(const Executor& where, extent size, const microscope_options& options, const detail::physical_model& model)
+  APERTURE_HIDDEN microscope(const Executor& where, extent size, const microscope_options& options,
+                             const detail::physical_model& model)
       : load_{static_cast<T>(options.phase_scale)},
         pupil_(model.pupil()),
         sources_(model.sources()),
@@ -69,7 +70,9 @@ class microscope {
   }
 
   /// A ring's transfer functions are built as they are needed, so its memory does not grow with its points.
-  void light_from(const detail::source_point& source) { filter_.set_transfer(detail::pupil_gain<T>{pupil_, source}); }
+  APERTURE_HIDDEN void light_from(const detail::source_point& source) {
+    filter_.set_transfer(detail::pupil_gain<T>{pupil_, source});
+  }
 
   detail::load_specimen<T> load_;
   detail::pupil_model pupil_{};
@@ -78,7 +81,7 @@ class microscope {
 };
 
 template <real T, executor Executor, class Options = microscope_options>
-microscope<T, Executor> make_microscope(const Executor& where, extent size, const Options& options) {
+APERTURE_HIDDEN microscope<T, Executor> make_microscope(const Executor& where, extent size, const Options& options) {
   return {where, size, options};
 }
 

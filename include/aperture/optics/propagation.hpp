@@ -65,14 +65,14 @@ class propagator {
 
  public:
   /// Throws `argument_error` for an empty size or a bad option, and `memory_error` if the plan does not fit.
-  propagator(const Executor& where, extent size, const propagation_options& options)
+  APERTURE_HIDDEN propagator(const Executor& where, extent size, const propagation_options& options)
       : options_(options),
         filter_(where, size, {canvas_for(size, options), options.border, {}, options.frames, true}) {}
 
   /// Any number of frames. The output may be the input. Throws `argument_error` for a wrong shape, any other overlap,
   /// or a distance of more than 10^12 wavelengths.
   template <image_of<const complex<T>, space> In, image_like Out>
-  void propagate(const In& field, Out&& output, double distance) {
+  APERTURE_HIDDEN void propagate(const In& field, Out&& output, double distance) {
     assert_output<Out>();
     detail::require_batches("propagate", as_view(field), as_view(output), filter_.size());
     require_distance("propagate", distance);
@@ -83,7 +83,7 @@ class propagator {
   /// Frame `i * distances.size() + k` of the output is frame i of the field at distance k. Each frame is transformed
   /// forward only once. Throws `argument_error` as `propagate` does, and for any overlap.
   template <image_of<const complex<T>, space> In, image_like Out>
-  void focal_stack(const In& field, Out&& output, std::span<const double> distances) {
+  APERTURE_HIDDEN void focal_stack(const In& field, Out&& output, std::span<const double> distances) {
     assert_output<Out>();
     const auto from = detail::readable(field);
     const auto to = as_view(output);
@@ -121,7 +121,7 @@ class propagator {
   }
 
   /// Every call builds its own table, so that a call recorded in a CUDA graph depends on no other.
-  void set_distance(double distance) {
+  APERTURE_HIDDEN void set_distance(double distance) {
     const detail::free_space travel{distance / options_.pixel_size, options_.pixel_size / options_.wavelength};
     const auto limit = [&](index_t side) {
       return options_.band_limit ? travel.wavenumber / std::hypot(1, 2 * travel.distance / static_cast<double>(side))
@@ -135,7 +135,8 @@ class propagator {
 };
 
 template <real T, executor Executor>
-propagator<T, Executor> make_propagator(const Executor& where, extent size, const propagation_options& options) {
+APERTURE_HIDDEN propagator<T, Executor> make_propagator(const Executor& where, extent size,
+                                                        const propagation_options& options) {
   return {where, size, options};
 }
 

@@ -18,10 +18,12 @@ namespace aperture::sar {
 /// On the GPU it needs image/statistics.cuh. Throws `argument_error` for a `stripmap`, an option that is out of range,
 /// or what `backprojector` refuses.
 template <executor Executor, real T, class Grid>
-autofocus_result autofocus(const Executor& where, const range_profiles<T, memory_space_of<Executor>>& profiles,
-                           const Grid& grid, const autofocus_options& options = {}) {
-  detail::autofocus_engine<T, Executor> engine(where, grid, options);
-  return engine.run(std::ssize(profiles.geometry), [&](index_t /*first*/) { return profiles; });
+APERTURE_HIDDEN autofocus_result autofocus(const Executor& where,
+                                           const range_profiles<T, memory_space_of<Executor>>& profiles,
+                                           const Grid& grid, const autofocus_options& options = {}) {
+  return detail::run_autofocus<T>(
+      detail::backend<memory_space_of<Executor>>::portable(where), {where, grid}, std::ssize(profiles.geometry),
+      [&](index_t /*first*/) { return profiles; }, options);
 }
 
 /// Gives pulses [first, first + count) of a collection. They need last only until it is called again.
@@ -31,21 +33,24 @@ using pulse_reader = std::function<pulse_block<T, host_memory>(index_t first, in
 /// The same for `compression.pulses` pulses that need not fit in memory. It reads them once, and then twice in each
 /// round. It also throws what `read` does, and `argument_error` if that gives the wrong number of pulses.
 template <real T, executor Executor, class Grid>
-autofocus_result autofocus(const Executor& where, const pulse_reader<T>& read, const compression_options& compression,
-                           const Grid& grid, const autofocus_options& options = {}) {
+APERTURE_HIDDEN autofocus_result autofocus(const Executor& where, const pulse_reader<T>& read,
+                                           const compression_options& compression, const Grid& grid,
+                                           const autofocus_options& options = {}) {
   using space = memory_space_of<Executor>;
-  detail::autofocus_engine<T, Executor> engine(where, grid, options);
+  const Executor portable = detail::backend<space>::portable(where);
+  detail::owned_grid<space> pixels(where, grid);
+  detail::require_valid(options);
   const index_t total = compression.pulses;
   detail::require(total >= 1, "autofocus: pulses is ", total, ", but must be the count of the whole collection");
   const index_t each = options.block_pulses > 0
                            ? std::min(options.block_pulses, total)
-                           : detail::usual_block_pulses(compression, engine.size().area(), sizeof(complex<T>),
+                           : detail::usual_block_pulses(compression, pixels.get().size().area(), sizeof(complex<T>),
                                                         std::same_as<space, device_memory>, options.method);
-  detail::compression_engine<T, Executor> compressor(where, compression, each);
+  detail::compression_engine<T, Executor> compressor(portable, compression, each);
   const window_weights window(compression.pulse_window, total);
   image<complex<T>, space> samples(where, {compression.samples_per_pulse, each});
 
-  return engine.run(total, [&](index_t first) {
+  const auto compress = [&](index_t first) {
     const index_t count = std::min(each, total - first);
     const pulse_block<T, host_memory> block = read(first, count);
     detail::require(std::ssize(block.pulses) == count, "autofocus: asked for ", count, " pulses, but was given ",
@@ -55,7 +60,8 @@ autofocus_result autofocus(const Executor& where, const pulse_reader<T>& read, c
     aperture::copy(where, block.samples, rows);
     where.wait();
     return compressor.compress({rows, block.pulses, block.receivers, block.bands}, window, first, false);
-  });
+  };
+  return detail::run_autofocus<T>(portable, std::move(pixels), total, compress, options);
 }
 
 }  // namespace aperture::sar

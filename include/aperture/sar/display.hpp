@@ -92,7 +92,8 @@ double white_under(double peak, index_t pixels, const display_options& options, 
 }
 
 template <executor Executor, real T, class Space>
-double choose_white(const Executor& where, image_view<const complex<T>, Space> image, const display_options& options) {
+APERTURE_HIDDEN double choose_white(const Executor& where, image_view<const complex<T>, Space> image,
+                                    const display_options& options) {
   scratch_pool<Space> scratch(where, scratch_life::call);
   const auto memory = scratch.template take<float>(image.size());
   const image_view<float, Space> levels{memory.get(), image.size()};
@@ -102,8 +103,8 @@ double choose_white(const Executor& where, image_view<const complex<T>, Space> i
 }
 
 template <real T, class Space, executor Executor>
-display_range paint(const Executor& where, image_view<const complex<T>, Space> source,
-                    image_view<std::uint8_t, Space> target, const display_options& options) {
+APERTURE_HIDDEN display_range paint(const Executor& where, image_view<const complex<T>, Space> source,
+                                    image_view<std::uint8_t, Space> target, const display_options& options) {
   require_shape("to_decibels: the image", source, source.size());
   require_shape("to_decibels: the picture", target, source.size());
   require(!may_overlap(source, target), "to_decibels: the picture overlaps the image");
@@ -129,15 +130,15 @@ display_range paint(const Executor& where, image_view<const complex<T>, Space> s
 /// On the GPU it needs image/statistics.cuh. Throws `argument_error` if the sizes differ, the images overlap, or an
 /// option is out of range.
 template <executor Executor, image_like Image, image_of<std::uint8_t, memory_space_of<Executor>> Picture>
-display_range to_decibels(const Executor& where, const Image& image, Picture&& picture,
-                          const display_options& options = {}) {
+APERTURE_HIDDEN display_range to_decibels(const Executor& where, const Image& image, Picture&& picture,
+                                          const display_options& options = {}) {
   using space = memory_space_of<Executor>;
   using T = detail::precision_of<typename view_of<const Image>::value_type>;
   static_assert(image_of<const Image, const complex<T>, space>,
                 "to_decibels: the image must be complex and in the executor's memory");
   display_range range;
   if constexpr (image_of<const Image, const complex<T>, space>)
-    range = detail::paint<T, space>(where, as_view(image), as_view(picture), options);
+    range = detail::paint<T, space>(detail::backend<space>::portable(where), as_view(image), as_view(picture), options);
   return range;
 }
 

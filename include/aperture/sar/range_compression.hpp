@@ -5,6 +5,8 @@
 
 namespace aperture::sar {
 
+APERTURE_BEGIN_PLAN
+
 /// A plan that windows, pads, compensates and transforms pulses. Move-only; it serves one thread at a time.
 /// With K samples s[k] to a pulse, N bins, and fc the frequency of sample floor(K / 2):
 ///
@@ -19,8 +21,8 @@ class range_compressor {
   using memory_space = memory_space_of<Executor>;
 
   /// Throws `argument_error` for an option that is out of range, and `memory_error` if the profiles do not fit.
-  range_compressor(const Executor& where, const compression_options& options)
-      : engine_(where, options, options.pulses) {
+  APERTURE_HIDDEN range_compressor(const Executor& where, const compression_options& options)
+      : engine_(detail::backend<memory_space>::portable(where), options, options.pulses) {
     [[maybe_unused]] const window_weights checked(options.pulse_window, options.pulses);
   }
 
@@ -29,7 +31,7 @@ class range_compressor {
   /// sum w. On the GPU it only enqueues.
   ///
   /// Throws `argument_error` if the shapes disagree, there are too many pulses, or a frequency step is 0.
-  range_profiles<T, memory_space> compress(const pulse_block<T, memory_space>& collection) {
+  APERTURE_HIDDEN range_profiles<T, memory_space> compress(const pulse_block<T, memory_space>& collection) {
     const compression_options& options = engine_.options();
     const index_t count = std::ssize(collection.pulses);
     detail::require_valid(collection, options.samples_per_pulse, 0);
@@ -49,9 +51,12 @@ class range_compressor {
   detail::compression_engine<T, Executor> engine_;
 };
 
+APERTURE_END_PLAN
+
 /// A `range_compressor` in precision `T`.
 template <real T, executor Executor>
-range_compressor<T, Executor> make_range_compressor(const Executor& where, const compression_options& options) {
+APERTURE_HIDDEN range_compressor<T, Executor> make_range_compressor(const Executor& where,
+                                                                    const compression_options& options) {
   return {where, options};
 }
 

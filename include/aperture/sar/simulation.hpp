@@ -120,8 +120,9 @@ struct echo_segment {
 /// Every pulse sees every target at full strength. On the GPU it only enqueues, and the two spans are consumed before
 /// it returns. Throws `argument_error` unless there is a row for each pulse.
 template <executor Executor, image_like Samples>
-void simulate(const Executor& where, std::span<const pulse> pulses, std::span<const point_target> targets,
-              Samples&& samples, phase_sign sign = phase_sign::negative) {
+APERTURE_HIDDEN void simulate(const Executor& where, std::span<const pulse> pulses,
+                              std::span<const point_target> targets, Samples&& samples,
+                              phase_sign sign = phase_sign::negative) {
   using space = memory_space_of<Executor>;
   using T = detail::precision_of<typename view_of<Samples>::value_type>;
   static_assert(image_of<Samples, complex<T>, space>,

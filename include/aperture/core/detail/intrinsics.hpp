@@ -233,6 +233,14 @@ APERTURE_INLINE bool hardware_phasor([[maybe_unused]] float radians, [[maybe_unu
 #endif
 }
 
+/// A GPU faults on a wide access that is misaligned, where the CPU that plays its part would not. So the tests of the
+/// tile code define APERTURE_CHECKS_ALIGNMENT.
+APERTURE_INLINE void expect_aligned([[maybe_unused]] const void* address, [[maybe_unused]] std::size_t bytes) {
+#if defined(APERTURE_CHECKS_ALIGNMENT) && !defined(__CUDA_ARCH__)
+  if (reinterpret_cast<std::uintptr_t>(address) % bytes != 0) __builtin_trap();
+#endif
+}
+
 /// One load of a whole complex number that no running kernel writes. `address` is a multiple of its size.
 template <real T>
 APERTURE_INLINE complex<T> load_aligned(const complex<T>* address) {
@@ -241,6 +249,7 @@ APERTURE_INLINE complex<T> load_aligned(const complex<T>* address) {
   const pair loaded = __ldg(reinterpret_cast<const pair*>(address));
   return {loaded.x, loaded.y};
 #else
+  expect_aligned(address, sizeof *address);
   return *address;
 #endif
 }
@@ -253,6 +262,7 @@ APERTURE_INLINE complex<T> read_aligned(const complex<T>* address) {
   const pair loaded = *reinterpret_cast<const pair*>(address);
   return {loaded.x, loaded.y};
 #else
+  expect_aligned(address, sizeof *address);
   return *address;
 #endif
 }
@@ -263,6 +273,7 @@ APERTURE_INLINE void store_aligned(complex<T>* address, const complex<T>& value)
   using pair = std::conditional_t<std::same_as<T, float>, float2, double2>;
   *reinterpret_cast<pair*>(address) = {value.re, value.im};
 #else
+  expect_aligned(address, sizeof value);
   *address = value;
 #endif
 }
@@ -308,6 +319,8 @@ APERTURE_INLINE void start_copy(void* to, const void* from) {
 #elif defined(__CUDA_ARCH__)
   *static_cast<uint4*>(to) = *static_cast<const uint4*>(from);
 #else
+  expect_aligned(to, 16);
+  expect_aligned(from, 16);
   ::memcpy(to, from, 16);
 #endif
 }

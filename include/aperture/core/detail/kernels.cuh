@@ -7,11 +7,6 @@
 #include "aperture/core/detail/thread_block.hpp"
 #include "aperture/core/view.hpp"
 
-// As in gpu.cuh.
-#if defined(__NVCC__)
-#pragma nv_diagnostic push
-#pragma nv_diag_suppress 1407
-#endif
 // CUDA 12 copies a kernel's visibility to a static stub, and the host's compiler would warn of that.
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wattributes"
@@ -52,6 +47,3 @@ APERTURE_HIDDEN __global__ void upload_kernel(const __grid_constant__ Parcel dat
 }  // namespace aperture::detail
 
 #pragma GCC diagnostic pop
-#if defined(__NVCC__)
-#pragma nv_diagnostic pop
-#endif

@@ -1,45 +1,54 @@
 // The CPU's two sources of speed: threads, and the widest vector instructions that the processor has.
 #pragma once
 
+#include <pthread.h>
+
 #include <algorithm>
-#include <atomic>
 #include <exception>
-#include <functional>
-#include <system_error>
-#include <thread>
 #include <vector>
 
 #include "aperture/core/config.hpp"
+#include "aperture/core/detail/function_ref.hpp"
 #include "aperture/core/detail/intrinsics.hpp"
 
 namespace aperture::detail {
 
-/// Calls `work(item, worker)` for each item in [0, count), on up to `workers` threads that include the caller's.
-/// Items are handed out one at a time, so uneven ones balance. An exception stops the rest and is thrown again here.
-APERTURE_OUT_OF_LINE void parallel_for(int workers, index_t count, const std::function<void(index_t, int)>& work) {
-  std::atomic<index_t> next{0};
-  std::atomic<bool> failed{false};
-  std::exception_ptr failure;
-  const auto take_items = [&](int worker) {
-    try {
-      for (index_t item = next++; item < count && !failed; item = next++) work(item, worker);
-    } catch (...) {
-      if (!failed.exchange(true)) failure = std::current_exception();
-    }
-  };
+/// The items of one `parallel_for`, which its threads take in turn.
+struct work_queue {
+  function_ref<void(index_t, int)> work;
+  index_t count;
+  index_t next = 0;
+  int workers = 0;
+  bool failed = false;
+  std::exception_ptr failure{};
 
-  std::vector<std::thread> helpers;
-  helpers.reserve(static_cast<std::size_t>(workers));
-  for (int worker = 1; worker < std::min<index_t>(workers, count); ++worker) {
+  void drain() noexcept {
+    const int worker = __atomic_fetch_add(&workers, 1, __ATOMIC_RELAXED);
     try {
-      helpers.emplace_back(take_items, worker);
-    } catch (const std::system_error&) {
-      break;  // The system has no more threads; those that started do all the work.
+      for (index_t item = 0; (item = __atomic_fetch_add(&next, 1, __ATOMIC_RELAXED)) < count;) work(item, worker);
+    } catch (...) {
+      __atomic_store_n(&next, count, __ATOMIC_RELAXED);
+      if (!__atomic_exchange_n(&failed, true, __ATOMIC_RELAXED)) failure = std::current_exception();
     }
   }
-  take_items(0);
-  for (std::thread& helper : helpers) helper.join();
-  if (failure) std::rethrow_exception(failure);
+};
+
+/// Calls `work(item, worker)` for each item in [0, count), on up to `workers` threads that include the caller's.
+/// Items are handed out one at a time, so uneven ones balance. An exception stops the rest and is thrown again here.
+///
+/// The threads are POSIX's own: starting one cannot throw while others run, and <thread> is slow to compile.
+APERTURE_OUT_OF_LINE void parallel_for(int workers, index_t count, function_ref<void(index_t, int)> work) {
+  work_queue queue{work, count};
+  const auto help = [](void* shared) -> void* {
+    static_cast<work_queue*>(shared)->drain();
+    return nullptr;
+  };
+  std::vector<pthread_t> helpers(static_cast<std::size_t>(std::max<index_t>(std::min<index_t>(workers, count) - 1, 0)));
+  std::size_t started = 0;  // If the system runs out of threads, these do all the work.
+  while (started < helpers.size() && pthread_create(&helpers[started], nullptr, help, &queue) == 0) ++started;
+  queue.drain();
+  while (started > 0) pthread_join(helpers[--started], nullptr);
+  if (queue.failure) std::rethrow_exception(queue.failure);
 }
 
 // GCC vectorises loops fully only at its highest level, whatever the user's build asks for.

@@ -1,9 +1,9 @@
 // Memory that lives for one call.
 #pragma once
 
-#include <algorithm>
 #include <memory>
 #include <span>
+#include <utility>
 
 #include "aperture/core/executor.hpp"
 #include "aperture/core/image.hpp"
@@ -29,7 +29,8 @@ class scratch_pool {
   using buffer = std::unique_ptr<T, returner>;
 
   template <executor Executor>
-  explicit scratch_pool(const Executor& where, scratch_life life = scratch_life::plan) : source_(where, life) {}
+  APERTURE_HIDDEN explicit scratch_pool(const Executor& where, scratch_life life = scratch_life::plan)
+      : source_(where, life) {}
 
   template <class T>
   buffer<T> take(extent size, index_t frames = 1) {
@@ -37,7 +38,7 @@ class scratch_pool {
     if (bytes == 0) return {nullptr, {this, 0}};
     buffer<T> taken(static_cast<T*>(source_.take(bytes)), {this, bytes});
     bytes_in_use_ += bytes;
-    peak_bytes_ = std::max(peak_bytes_, bytes_in_use_);
+    if (bytes_in_use_ > peak_bytes_) source_.keep(bytes_in_use_ - std::exchange(peak_bytes_, bytes_in_use_));
     return taken;
   }
 
@@ -48,7 +49,7 @@ class scratch_pool {
 
   /// A copy of host data, which is consumed before this returns.
   template <class T, executor Executor>
-  buffer<T> upload(const Executor& where, std::span<const T> values) {
+  APERTURE_HIDDEN buffer<T> upload(const Executor& where, std::span<const T> values) {
     buffer<T> uploaded = take<T>(std::ssize(values));
     backend<Space>::upload(where, values, uploaded.get());
     return uploaded;

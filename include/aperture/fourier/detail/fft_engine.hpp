@@ -53,7 +53,7 @@ struct copy_half_spectrum {
 };
 
 template <real T, executor Executor>
-class fft_engine {
+class APERTURE_HIDDEN fft_engine {
   using space = memory_space_of<Executor>;
   template <class Pixel>
   using view = image_view<Pixel, space>;

@@ -17,6 +17,12 @@ __attribute__((visibility("default"))) inline std::mutex& fftw_planner_mutex() {
   return mutex;
 }
 
+#if defined(APERTURE_FFTW_THREADS)
+/// That mutex knows nothing of the program's own plans, so FFTW is told to lock its planner. This happens as the
+/// program loads, because the lock cannot be added while another thread is planning.
+inline const bool fftw_locks_its_planner = (fftwf_make_planner_thread_safe(), fftw_make_planner_thread_safe(), true);
+#endif
+
 template <real T>
 struct fftw_api;
 
@@ -139,7 +145,7 @@ class fftw_lines {
 
   /// Items go out in bands that repay a thread.
   void share_out(const cpu& where, index_t items, index_t lines_each,
-                 const std::function<void(index_t, buffers&)>& work) const {
+                 function_ref<void(index_t, buffers&)> work) const {
     const index_t band = divide_up(index_t{16384}, input_length_ * lines_each);
     std::vector<buffers> owned(static_cast<std::size_t>(where.thread_count()));
     parallel_for(static_cast<int>(owned.size()), divide_up(items, band), [&](index_t which, int worker) {

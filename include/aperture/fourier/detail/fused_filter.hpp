@@ -57,7 +57,7 @@ struct scramble_transfer {
 };
 
 template <real T, executor Executor>
-class fused_filter {
+class APERTURE_HIDDEN fused_filter {
   using space = memory_space_of<Executor>;
   using stack = image_view<complex<T>, space>;
   static constexpr fused_style style = fused_style_of<T, Executor>();

@@ -63,7 +63,7 @@ struct store_canvas {
 
 /// It has the members of `fused_filter`. A batch that is not full is transformed a frame at a time.
 template <real T, executor Executor>
-class library_filter {
+class APERTURE_HIDDEN library_filter {
   using space = memory_space_of<Executor>;
   using stack = image_view<complex<T>, space>;
 

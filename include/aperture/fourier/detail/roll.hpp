@@ -46,7 +46,8 @@ void with_widest_word(index_t shift_bytes, const Use& use, const Views&... image
 }
 
 template <class Executor, class Word, class Space>
-void swap_pairs(const Executor& where, const image_view<Word, Space>& image, const per_axis<axis_map>& partner) {
+APERTURE_HIDDEN void swap_pairs(const Executor& where, const image_view<Word, Space>& image,
+                                const per_axis<axis_map>& partner) {
   if (!partner.x.moves() && !partner.y.moves() && !partner.frame.moves()) return;
   const pairing pairs(partner);
   if constexpr (runs_gpu_tiles<Executor>) {
@@ -63,7 +64,8 @@ void swap_pairs(const Executor& where, const image_view<Word, Space>& image, con
 /// A roll by half an axis swaps its halves. Any other roll by s is two reflections, i -> -i and then i -> s - i, and a
 /// reflection is only swaps too. So no element waits in other memory.
 template <class Executor, class Word, class Space>
-void roll_words_in_place(const Executor& where, const image_view<Word, Space>& image, const per_axis<index_t>& shift) {
+APERTURE_HIDDEN void roll_words_in_place(const Executor& where, const image_view<Word, Space>& image,
+                                         const per_axis<index_t>& shift) {
   for (const bool second : {false, true}) {
     const auto map = [&](index_t count, index_t by) {
       if (by == 0 || 2 * by == count) return axis_map{count, second ? 0 : by};
@@ -76,7 +78,8 @@ void roll_words_in_place(const Executor& where, const image_view<Word, Space>& i
 
 /// Each shift is at least 0, and less than its axis.
 template <class Executor, class T, class Space>
-void roll_in_place(const Executor& where, const image_view<T, Space>& image, const per_axis<index_t>& shift) {
+APERTURE_HIDDEN void roll_in_place(const Executor& where, const image_view<T, Space>& image,
+                                   const per_axis<index_t>& shift) {
   if (image.empty()) return;
   const index_t bytes = shift.x * index_t{sizeof(T)};
   const auto roll_as = [&]<class Word>(Word /*type*/) {
@@ -86,8 +89,8 @@ void roll_in_place(const Executor& where, const image_view<T, Space>& image, con
 }
 
 template <class Executor, class Input, class Word, class Space>
-void roll_words(const Executor& where, const Input& input, const image_view<Word, Space>& output,
-                const per_axis<index_t>& shift) {
+APERTURE_HIDDEN void roll_words(const Executor& where, const Input& input, const image_view<Word, Space>& output,
+                                const per_axis<index_t>& shift) {
   const roll_program<Word, Input, Space, shift_style_of<Executor, Word>()> program{input, output, shift};
   backend<Space>::run_blocks(where, program.grid.blocks(), program.shared_bytes, program);
 }
@@ -107,8 +110,8 @@ APERTURE_OUT_OF_LINE void roll_bytes(const cpu& where, host_view<const std::byte
 }
 
 template <class Executor, class In, class T, class Space>
-void roll(std::string_view name, const Executor& where, const In& input, const image_view<T, Space>& output,
-          const per_axis<index_t>& shift) {
+APERTURE_HIDDEN void roll(std::string_view name, const Executor& where, const In& input,
+                          const image_view<T, Space>& output, const per_axis<index_t>& shift) {
   static_assert(std::same_as<typename view_of<const In>::value_type, T>, "the two images must have one element type");
   const image_view<const T, Space> from = as_view(input);
   require_output(name, from, output);

@@ -45,7 +45,7 @@ auto texture_reader_of(std::string_view name, const In& input, const image_view<
 /// The image itself, or a copy in `scratch` where the output would overwrite pixels that are still to be read.
 /// A `per_pixel` op may write each pixel over its own input.
 template <class Pixel, executor Executor>
-class safe_input {
+class APERTURE_HIDDEN safe_input {
   using space = memory_space_of<Executor>;
 
  public:

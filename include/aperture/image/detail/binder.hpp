@@ -23,7 +23,7 @@ struct tap_array {
 };
 
 template <executor Executor, tap_memory Memory>
-class binder {
+class APERTURE_HIDDEN binder {
   using space = memory_space_of<Executor>;
 
  public:

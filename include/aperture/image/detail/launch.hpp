@@ -11,8 +11,8 @@ namespace aperture::detail {
 
 /// Returns false, having done nothing, if even a small tile does not fit. With `must`, that throws instead.
 template <tile_style Style, executor Executor, class Reader, class... Ops>
-bool launch_tiles(const Executor& where, const Reader& reader, const chain_job& job, bool must,
-                  const link<Ops>&... links) {
+APERTURE_HIDDEN bool launch_tiles(const Executor& where, const Reader& reader, const chain_job& job, bool must,
+                                  const link<Ops>&... links) {
   using space = memory_space_of<Executor>;
   chain_program<Style, Reader, Ops...> program{reader, job, {}, {}, link_list<link<Ops>...>{links...}};
   const std::array facts{op_facts::of<Style>(links.op)...};
@@ -41,8 +41,8 @@ auto as_stencil(const link<Op>& given) {
 }
 
 template <pixel_memory Source, executor Executor, class Reader, class First, class... Rest>
-bool launch(const Executor& where, const Reader& reader, const chain_job& job, bool must, const link<First>& first,
-            const link<Rest>&... rest) {
+APERTURE_HIDDEN bool launch(const Executor& where, const Reader& reader, const chain_job& job, bool must,
+                            const link<First>& first, const link<Rest>&... rest) {
   constexpr tile_style style = style_of<Executor, First, Rest...>();
   if constexpr ((Source == pixel_memory::shared || !style.gpu) && First::kind != op_kind::pixel) {
     const link<staging_op<typename First::input>> staging{};
@@ -67,8 +67,8 @@ inline rectangle support_of(const chain_job& job, halo reach) {
 
 /// With no tile, a stencil of any size fits. `reader_at(x)` reads the input for tiles that start at column x.
 template <pixel_memory Source, executor Executor, class ReaderAt, class First, class... Rest>
-void launch_apart(const Executor& where, const ReaderAt& reader_at, const chain_job& job, const link<First>& first,
-                  const link<Rest>&... rest) {
+APERTURE_HIDDEN void launch_apart(const Executor& where, const ReaderAt& reader_at, const chain_job& job,
+                                  const link<First>& first, const link<Rest>&... rest) {
   constexpr bool untiled = Source == pixel_memory::shared && First::kind == op_kind::any_size;
   constexpr pixel_memory source = untiled ? pixel_memory::global : Source;
   if constexpr (sizeof...(Rest) == 0) {
@@ -95,8 +95,8 @@ void launch_apart(const Executor& where, const ReaderAt& reader_at, const chain_
 
 /// Binds the stages, which checks their options, and runs them.
 template <class In, class Out, executor Executor, class ReaderAt, class... Stages>
-void launch_stages(const Executor& where, const ReaderAt& reader_at, const chain_job& job,
-                   const channel_values& border_value, const std::tuple<Stages...>& stages) {
+APERTURE_HIDDEN void launch_stages(const Executor& where, const ReaderAt& reader_at, const chain_job& job,
+                                   const channel_values& border_value, const std::tuple<Stages...>& stages) {
   constexpr pixel_memory source = pixel_memory_of<Executor>;
   binder<Executor, tap_memory_of<Executor>> context(where, border_value);
   const auto fused = [&]<class... Ops>(const link<Ops>&... links) {

@@ -56,8 +56,8 @@ class tile_grid {
 
 /// Runs a block program on `tiles` blocks. `effort`, in multiply-adds, keeps a small job on few of a CPU's threads.
 template <executor Executor, class Program>
-void run_tiles(const Executor& where, index_t tiles, index_t shared_bytes, [[maybe_unused]] double effort,
-               const Program& program) {
+APERTURE_HIDDEN void run_tiles(const Executor& where, index_t tiles, index_t shared_bytes,
+                               [[maybe_unused]] double effort, const Program& program) {
   if constexpr (std::same_as<memory_space_of<Executor>, host_memory>) {
     constexpr double effort_per_thread = 1 << 19;  // That takes as long as starting one.
     cpu team = where;

@@ -2,11 +2,11 @@
 #pragma once
 
 #include <algorithm>
-#include <functional>
 #include <numeric>
 #include <optional>
 #include <span>
 
+#include "aperture/core/detail/function_ref.hpp"
 #include "aperture/core/executor.hpp"
 #include "aperture/image/detail/any_size_stencil.hpp"
 
@@ -168,7 +168,7 @@ class tile_planner {
 /// are too large to be efficient, unless it `must`.
 APERTURE_OUT_OF_LINE std::optional<tile_plan> plan_tiles(const tile_style& style, std::span<const op_facts> ops,
                                                          std::span<tile_slot> slots, const chain_job& job, bool must,
-                                                         const std::function<block_resources(int)>& resources) {
+                                                         function_ref<block_resources(int)> resources) {
   const extent size{job.region.width, job.region.height};
   tile_planner planner(style, ops, slots);
   if (style.gpu) planner.spread_over(resources(1).resident_blocks, size, job.frames);

@@ -99,8 +99,8 @@ inline std::vector<double> gaussian_weights(const blurred_disc& disc) {
 
 /// Waits for the executor.
 template <real T, executor Executor>
-void set_classic_transfer(const Executor& where, frequency_filter<T, Executor>& filter,
-                          const classic_options& options) {
+APERTURE_HIDDEN void set_classic_transfer(const Executor& where, frequency_filter<T, Executor>& filter,
+                                          const classic_options& options) {
   using space = memory_space_of<Executor>;
   auto rows = make_image<double>(where, filter.canvas(), 2);
   const auto plate_weights = make_table(where, gaussian_weights(options.plate));

@@ -28,61 +28,17 @@ void require_valid(const pulse_block<T, Space>& block, index_t samples_per_pulse
 }
 
 template <real T, executor Executor>
-class compression_engine {
+class APERTURE_HIDDEN compression_engine {
   using space = memory_space_of<Executor>;
 
  public:
   /// Holds the profiles of up to `capacity` pulses.
-  compression_engine(const Executor& where, const compression_options& options, index_t capacity)
-      : where_(where),
-        options_(options),
-        batch_(batch_for(options, capacity)),
-        profiles_(where, {batch_.width, round_up(capacity, batch_.height)}),
-        sample_weights_(make_copy(where, sample_weights_for(options))),
-        tally_(where, {1, 1}),
-        fft_(where, batch_, {.dimensions = 1, .scale_inverse = false}),
-        scratch_(where) {
-    clear_tally();
-  }
+  compression_engine(const Executor& where, const compression_options& options, index_t capacity);
 
   /// Pulse i has the weight `window(first_pulse + i)`. With `normalise`, weights are divided by the tally's. `left_out`
   /// is empty, or gets a mark for each pulse, in the executor's memory.
   range_profiles<T, space> compress(const pulse_block<T, space>& block, const window_weights& window,
-                                    index_t first_pulse, bool normalise, std::span<std::uint8_t> left_out = {}) {
-    const index_t count = std::ssize(block.pulses);
-    const bool banded = !block.bands.empty();
-    const auto band_window = banded ? window_series<T>(options_.range_window) : window_series<T>{};
-    const std::vector<loading_pulse> loads = describe(block, window, first_pulse, band_window);
-    const auto pulses = scratch_.upload(where_, std::span(loads));
-    backend<space>::for_each(where_, block.samples.size(), screen_sample<T, space>{block.samples, pulses.get()});
-    add_to_tally(pulses.get(), count);
-    if (!left_out.empty()) backend<space>::for_each(where_, {count, 1}, record_left_out{pulses.get(), left_out.data()});
-
-    const index_t kept = options_.real_samples ? batch_.width / 2 + 1 : batch_.width;
-    for (index_t first = 0; first < count; first += batch_.height) {
-      const auto spectra = profiles_.view().rows(first, batch_.height);
-      const index_t rows = std::min(batch_.height, count - first);
-      const load_spectrum<T, space> load{block.samples.rows(first, rows),
-                                         pulses.get() + first,
-                                         sample_weights_.view().row(banded ? 1 : 0),
-                                         banded,
-                                         band_window,
-                                         normalise ? tally_.data() : nullptr,
-                                         spectra};
-      backend<space>::for_each(where_, batch_, load, 4);
-      fft_.inverse(spectra);
-      if (options_.chirp_rate == 0) continue;
-      const double turns = static_cast<int>(options_.sign) * options_.chirp_rate / 2;
-      backend<space>::for_each(where_, {kept, rows}, deskew_bin<T, space>{pulses.get() + first, turns, spectra}, 4);
-    }
-    return {.bins = profiles_.crop({0, 0, kept, count}),
-            .geometry = geometry_,
-            .sign = options_.sign,
-            .periodic = !options_.real_samples,
-            .compensated_for = options_.compensate ? std::optional(options_.interpolation) : std::nullopt,
-            .receivers = receivers_,
-            .upsample = upsample_of(loads, kept)};
-  }
+                                    index_t first_pulse, bool normalise, std::span<std::uint8_t> left_out = {});
 
   /// Waits for the executor.
   [[nodiscard]] pulse_tally tally() const { return copy_to_host(where_, tally_)(0, 0); }
@@ -176,5 +132,59 @@ class compression_engine {
   std::vector<profile_geometry> geometry_;
   std::vector<vec3> receivers_;
 };
+
+// These two are defined outside their class so that `extern template` keeps the kernels out of a unit.
+template <real T, executor Executor>
+compression_engine<T, Executor>::compression_engine(const Executor& where, const compression_options& options,
+                                                    index_t capacity)
+    : where_(where),
+      options_(options),
+      batch_(batch_for(options, capacity)),
+      profiles_(where, {batch_.width, round_up(capacity, batch_.height)}),
+      sample_weights_(make_copy(where, sample_weights_for(options))),
+      tally_(where, {1, 1}),
+      fft_(where, batch_, {.dimensions = 1, .scale_inverse = false}),
+      scratch_(where) {
+  clear_tally();
+}
+
+template <real T, executor Executor>
+auto compression_engine<T, Executor>::compress(const pulse_block<T, space>& block, const window_weights& window,
+                                               index_t first_pulse, bool normalise, std::span<std::uint8_t> left_out)
+    -> range_profiles<T, space> {
+  const index_t count = std::ssize(block.pulses);
+  const bool banded = !block.bands.empty();
+  const auto band_window = banded ? window_series<T>(options_.range_window) : window_series<T>{};
+  const std::vector<loading_pulse> loads = describe(block, window, first_pulse, band_window);
+  const auto pulses = scratch_.upload(where_, std::span(loads));
+  backend<space>::for_each(where_, block.samples.size(), screen_sample<T, space>{block.samples, pulses.get()});
+  add_to_tally(pulses.get(), count);
+  if (!left_out.empty()) backend<space>::for_each(where_, {count, 1}, record_left_out{pulses.get(), left_out.data()});
+
+  const index_t kept = options_.real_samples ? batch_.width / 2 + 1 : batch_.width;
+  for (index_t first = 0; first < count; first += batch_.height) {
+    const auto spectra = profiles_.view().rows(first, batch_.height);
+    const index_t rows = std::min(batch_.height, count - first);
+    const load_spectrum<T, space> load{block.samples.rows(first, rows),
+                                       pulses.get() + first,
+                                       sample_weights_.view().row(banded ? 1 : 0),
+                                       banded,
+                                       band_window,
+                                       normalise ? tally_.data() : nullptr,
+                                       spectra};
+    backend<space>::for_each(where_, batch_, load, 4);
+    fft_.inverse(spectra);
+    if (options_.chirp_rate == 0) continue;
+    const double turns = static_cast<int>(options_.sign) * options_.chirp_rate / 2;
+    backend<space>::for_each(where_, {kept, rows}, deskew_bin<T, space>{pulses.get() + first, turns, spectra}, 4);
+  }
+  return {.bins = profiles_.crop({0, 0, kept, count}),
+          .geometry = geometry_,
+          .sign = options_.sign,
+          .periodic = !options_.real_samples,
+          .compensated_for = options_.compensate ? std::optional(options_.interpolation) : std::nullopt,
+          .receivers = receivers_,
+          .upsample = upsample_of(loads, kept)};
+}
 
 }  // namespace aperture::sar::detail

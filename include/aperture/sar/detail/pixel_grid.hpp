@@ -63,7 +63,7 @@ template <class Space>
 class owned_grid {
  public:
   template <executor Executor>
-  owned_grid(const Executor& /*where*/, const plane& flat) {
+  APERTURE_HIDDEN owned_grid(const Executor& /*where*/, const plane& flat) {
     require(flat.size.width >= 0 && flat.size.height >= 0, "grid: the size ", flat.size, " is negative");
     image_bytes(flat.size, 1, sizeof(complex<float>));
     require(is_finite(flat.origin), "grid: the origin ", flat.origin, " is not finite");
@@ -73,7 +73,7 @@ class owned_grid {
   }
 
   template <executor Executor, class Heights>
-  owned_grid(const Executor& where, const terrain<Heights>& relief) : owned_grid(where, relief.base) {
+  APERTURE_HIDDEN owned_grid(const Executor& where, const terrain<Heights>& relief) : owned_grid(where, relief.base) {
     require(is_finite(relief.up), "grid: the direction up, ", relief.up, ", is not finite");
     grid_.kind = grid_kind::terrain;
     grid_.up = relief.up;
@@ -81,7 +81,7 @@ class owned_grid {
   }
 
   template <executor Executor, class Coordinates>
-  owned_grid(const Executor& where, const points<Coordinates>& anywhere) {
+  APERTURE_HIDDEN owned_grid(const Executor& where, const points<Coordinates>& anywhere) {
     grid_.kind = grid_kind::points;
     grid_.base.size = as_view(anywhere.x).size();
     keep(where, 0, "grid: the array x", as_view(anywhere.x));
@@ -90,7 +90,8 @@ class owned_grid {
   }
 
   template <executor Executor, class Grid, class Dwells>
-  owned_grid(const Executor& where, const stripmap<Grid, Dwells>& strip) : owned_grid(where, strip.pixels) {
+  APERTURE_HIDDEN owned_grid(const Executor& where, const stripmap<Grid, Dwells>& strip)
+      : owned_grid(where, strip.pixels) {
     require_shape("grid: the array of dwells", as_view(strip.dwells), grid_.size());
     dwells_ = make_copy(where, strip.dwells);
     grid_.dwells = dwells_.data();
@@ -103,7 +104,7 @@ class owned_grid {
 
  private:
   template <executor Executor, class View>
-  void keep(const Executor& where, std::size_t array, const char* name, const View& values) {
+  APERTURE_HIDDEN void keep(const Executor& where, std::size_t array, const char* name, const View& values) {
     using value = typename View::value_type;
     static_assert(real<value>, "a grid's heights or coordinates are float or double");
     require_shape(name, values, grid_.size());

@@ -33,7 +33,7 @@ struct surveyed_tiles {
 
   /// Waits for the executor, unless the grid is a bare plane.
   template <executor Executor>
-  surveyed_tiles(const Executor& where, const pixel_grid& grid, const tile_shape& cut)
+  APERTURE_HIDDEN surveyed_tiles(const Executor& where, const pixel_grid& grid, const tile_shape& cut)
       : shape(cut), resources(backend<Space>::resources(where, cut.resident_blocks)) {
     const tiling tiles{grid.size(), shape.tile()};
     host_image<tile_bounds> on_host;

@@ -29,7 +29,7 @@ struct projection_plan {
 };
 
 template <real T, executor Executor>
-class projection_engine {
+class APERTURE_HIDDEN projection_engine {
   using space = memory_space_of<Executor>;
   using tuning_type = typename Executor::tuning_type;
   using policies = projection_policies<tuning_type>;
@@ -83,8 +83,8 @@ class projection_engine {
     part_choice parts;
   };
 
-  template <class Grid>
-  projection_engine(const Executor& where, const Grid& grid) : where_(where), grid_(where, grid), scratch_(where) {
+  projection_engine(const Executor& where, owned_grid<space> grid)
+      : where_(where), grid_(std::move(grid)), scratch_(where) {
     using enum range_model;
     if (grid_.get().dwells != nullptr) {
       survey_in_general();
@@ -95,11 +95,11 @@ class projection_engine {
       const grid_kind needed = follows_lines(model) ? grid_kind::plane : grid_kind::terrain;
       const bool suits_grid = !counts_pixels(model) || grid_.get().kind == needed;
       if (!tries(model) || !suits_grid) continue;
-      surveys_.emplace_back(where, grid_.get(), shape_of(model, 1));
-      if (shape_of(model, 3) != shape_of(model, 1)) surveys_.emplace_back(where, grid_.get(), shape_of(model, 3));
+      survey(shape_of(model, 1));
+      if (shape_of(model, 3) != shape_of(model, 1)) survey(shape_of(model, 3));
       if (has_small_shape && model == recurrence &&
           covered(small_image_shape) * small_image_cost < covered(shape_of(model, 1)))
-        surveys_.emplace_back(where, grid_.get(), small_image_shape);
+        survey(small_image_shape);
     }
     if (grid_.get().kind != grid_kind::plane) where.wait();  // The caller's arrays have now been copied.
   }
@@ -185,10 +185,11 @@ class projection_engine {
   }
 
  private:
+  void survey(const tile_shape& shape) { surveys_.push_back({where_, grid_.get(), shape}); }
+
   void survey_in_general() {
     constexpr tile_shape shape = shape_of(range_model::general, 1);
-    if (tries(shape.model) && (surveys_.empty() || surveys_.back().shape != shape))
-      surveys_.emplace_back(where_, grid_.get(), shape);
+    if (tries(shape.model) && (surveys_.empty() || surveys_.back().shape != shape)) survey(shape);
   }
 
   [[nodiscard]] tiling tiles_of(const tile_shape& shape, bool in_parts = false) const {

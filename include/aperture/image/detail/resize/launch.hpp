@@ -16,7 +16,7 @@ int alignment_of(const image_view<T, Space>& image) {
 }
 
 template <tile_style Style, executor Executor, class Job, class Taps>
-resize_facts facts_of(const Executor& where, const Job& job, const Taps& taps) {
+APERTURE_HIDDEN resize_facts facts_of(const Executor& where, const Job& job, const Taps& taps) {
   const block_resources resources = backend<memory_space_of<Executor>>::resources(where, Style.resident_blocks);
   const auto tap_bytes = [&taps](int columns, int rows) { return taps.shared_bytes(columns, rows); };
   return {Style, job.across, job.down, job.channels, job.output.frames(), resources, tap_bytes};
@@ -30,7 +30,7 @@ inline constexpr tap_memory resize_tap_memory =
                                                      : tap_memory::global;
 
 template <executor Executor, class Job>
-void resize_with_two_taps(const Executor& where, const Job& job) {
+APERTURE_HIDDEN void resize_with_two_taps(const Executor& where, const Job& job) {
   using in = typename Job::in;
   using out = typename Job::out;
   using rule = pair_rule<linear_arithmetic<in, out>>;
@@ -47,7 +47,7 @@ void resize_with_two_taps(const Executor& where, const Job& job) {
 }
 
 template <executor Executor, class Job>
-void resize_with_many_taps(const Executor& where, const Job& job) {
+APERTURE_HIDDEN void resize_with_many_taps(const Executor& where, const Job& job) {
   using in = typename Job::in;
   using sum = working_type<in, typename Job::out>;
   constexpr tile_style style = many_tap_style<Executor, in, sum>();
@@ -66,7 +66,7 @@ void resize_with_many_taps(const Executor& where, const Job& job) {
 }
 
 template <executor Executor, class Job>
-void launch_resize(const Executor& where, const Job& job) {
+APERTURE_HIDDEN void launch_resize(const Executor& where, const Job& job) {
   if (job.across.filter <= interpolation::linear && !job.across.antialias) return resize_with_two_taps(where, job);
   resize_with_many_taps(where, job);
 }

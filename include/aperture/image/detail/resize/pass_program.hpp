@@ -74,7 +74,7 @@ struct pass_program {
 
 /// Going down is the faster pass, so it comes first, unless it would leave a large image and the other a smaller one.
 template <executor Executor, class Input, class Out, class Space>
-void resize_in_passes(const Executor& where, const resize_job<Input, Out, Space>& job) {
+APERTURE_HIDDEN void resize_in_passes(const Executor& where, const resize_job<Input, Out, Space>& job) {
   using rule = window_rule<double>;
   const resize_rules<rule> rules{rule(job.across), rule(job.down)};
   const extent shorter{job.input_width(), job.down.to};

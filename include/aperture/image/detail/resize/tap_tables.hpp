@@ -131,7 +131,7 @@ struct table_program {
 
 /// Calls `use(taps)` with the taps for an output of `size`. Too many for constant memory go to global memory.
 template <tap_memory Memory, executor Executor, class Rule, class Use>
-void with_taps(const Executor& where, const resize_rules<Rule>& rules, extent size, const Use& use) {
+APERTURE_HIDDEN void with_taps(const Executor& where, const resize_rules<Rule>& rules, extent size, const Use& use) {
   if constexpr (Memory == tap_memory::computed) {
     use(computed_taps<Rule>{rules});
   } else {

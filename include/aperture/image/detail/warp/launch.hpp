@@ -9,7 +9,8 @@
 namespace aperture::detail {
 
 template <interpolation Filter, warp_source Source, executor Executor, class Image, class Map, class Out, class Space>
-void launch_warp(const Executor& where, const Image& image, const Map& map, const image_view<Out, Space>& output) {
+APERTURE_HIDDEN void launch_warp(const Executor& where, const Image& image, const Map& map,
+                                 const image_view<Out, Space>& output) {
   using in = typename Image::pixel_type;
   constexpr tile_style style = warp_style<Executor, in, Out, !std::same_as<Map, matrix_map>>();
   constexpr int taps = footprint<Filter>::taps;
@@ -35,9 +36,9 @@ void launch_warp(const Executor& where, const Image& image, const Map& map, cons
 
 /// Calls `use(source, image)` with the input as the tuning says to read it.
 template <executor Executor, class In, class Out, class Space, class Use>
-void with_bordered_image(std::string_view name, const Executor& where, const In& input,
-                         const image_view<Out, Space>& output, border_mode border, const channel_values& border_value,
-                         const Use& use) {
+APERTURE_HIDDEN void with_bordered_image(std::string_view name, const Executor& where, const In& input,
+                                         const image_view<Out, Space>& output, border_mode border,
+                                         const channel_values& border_value, const Use& use) {
   using in = typename view_of<const In>::value_type;
   const image_view<const in, Space> source = as_view(input);
   const auto read = [&]<warp_source Source, class Reader>(const Reader& reader) {
@@ -59,8 +60,8 @@ void with_bordered_image(std::string_view name, const Executor& where, const In&
 
 /// Only the kernels of `Filters` are compiled.
 template <interpolation... Filters, executor Executor, class In, class Out, class Space, class Map, class Options>
-void run_warp(std::string_view name, const Executor& where, const In& input, const image_view<Out, Space>& output,
-              const Map& map, const Options& options) {
+APERTURE_HIDDEN void run_warp(std::string_view name, const Executor& where, const In& input,
+                              const image_view<Out, Space>& output, const Map& map, const Options& options) {
   require_border(name, options.border);
   require(((options.filter == Filters) || ...), name, ": filter is ", static_cast<int>(options.filter),
           filters_in_hardware<Executor> ? ", but the texture unit filters only linearly"
@@ -74,8 +75,8 @@ void run_warp(std::string_view name, const Executor& where, const In& input, con
 
 /// With every filter that the tuning allows.
 template <executor Executor, class In, class Out, class Space, class Map, class Options>
-void run_any_warp(std::string_view name, const Executor& where, const In& input, const image_view<Out, Space>& output,
-                  const Map& map, const Options& options) {
+APERTURE_HIDDEN void run_any_warp(std::string_view name, const Executor& where, const In& input,
+                                  const image_view<Out, Space>& output, const Map& map, const Options& options) {
   using enum interpolation;
   if constexpr (filters_in_hardware<Executor>) {
     run_warp<linear>(name, where, input, output, map, options);

@@ -19,22 +19,27 @@ inline void require_valid(const autofocus_options& options) {
   require_valid(options.method, options.factorization);
 }
 
+/// Gives the profiles of one or more pulses, from the one that is named.
+template <real T, class Space>
+using profile_source = function_ref<range_profiles<T, Space>(index_t first)>;
+
 template <real T, executor Executor>
-class autofocus_engine {
+class APERTURE_HIDDEN autofocus_engine {
   using space = memory_space_of<Executor>;
   using profiles = range_profiles<T, space>;
 
  public:
-  /// Gives the profiles of one or more pulses, from the one that is named.
-  using source = std::function<profiles(index_t first)>;
+  using source = profile_source<T, space>;
 
-  template <class Grid>
-  autofocus_engine(const Executor& where, const Grid& grid, const autofocus_options& options)
-      : where_(where), options_(options), projector_(where, grid), scratch_(where) {
+  autofocus_engine(const Executor& where, owned_grid<space> grid, const autofocus_options& options)
+      : where_(where),
+        options_(options),
+        projector_(projector_factory<T, Executor>::make(where, std::move(grid))),
+        scratch_(where) {
     require_valid(options);
-    require(projector_.engine_.grid().dwells == nullptr,
+    require(projector_->grid().dwells == nullptr,
             "autofocus: the grid is a stripmap, but the scatterers must all be lit by the same pulses");
-    image_ = {where, projector_.size()};
+    image_ = {where, projector_->grid().size()};
   }
 
   [[nodiscard]] extent size() const { return image_.size(); }
@@ -68,7 +73,7 @@ class autofocus_engine {
 
   /// One pass over the collection, with `phases` added to its own corrections.
   static void each_block(const source& read, std::span<const double> phases,
-                         const std::function<void(const profiles&, index_t first)>& use) {
+                         function_ref<void(const profiles&, index_t first)> use) {
     for (std::size_t first = 0; first < phases.size();) {
       profiles block = read(static_cast<index_t>(first));
       std::vector<profile_geometry> corrected(block.geometry.begin(), block.geometry.end());
@@ -82,12 +87,12 @@ class autofocus_engine {
   /// Returns its sharpness.
   double form_image(const source& read, std::span<const double> phases) {
     each_block(read, phases, [&](const profiles& block, index_t first) {
-      projector_.project(block, image_,
-                         {.interpolation = block.compensated_for.value_or(interpolation::cubic),
-                          .accumulate = first > 0,
-                          .split_bytes = options_.factorization.scratch_bytes / 8,
-                          .method = options_.method,
-                          .factorization = options_.factorization});
+      projector_->project(block, image_.view(),
+                          {.interpolation = block.compensated_for.value_or(interpolation::cubic),
+                           .accumulate = first > 0,
+                           .split_bytes = options_.factorization.scratch_bytes / 8,
+                           .method = options_.method,
+                           .factorization = options_.factorization});
     });
     return reductions<space>::sum(where_, size().area(), pixel_power<T>{image_.data()}, power_sums{}).sharpness();
   }
@@ -124,7 +129,7 @@ class autofocus_engine {
           .bin_count = static_cast<int>(block.bins.width()),
           .periodic = block.periodic,
           .receivers = receivers.get(),
-          .grid = projector_.engine_.grid(),
+          .grid = projector_->grid(),
           .places = places.data(),
           .picks = picked.get(),
           .scale = static_cast<T>(std::pow(10, -level_db / 20)),
@@ -136,9 +141,17 @@ class autofocus_engine {
 
   Executor where_;
   autofocus_options options_;
-  backprojector<T, Executor> projector_;
+  std::unique_ptr<projector<T, space>> projector_;
   image<complex<T>, space> image_;
   scratch_pool<space> scratch_;
 };
+
+/// A unit for which this is an `extern template` compiles none of the kernels.
+template <real T, executor Executor>
+APERTURE_HIDDEN autofocus_result run_autofocus(const Executor& where, owned_grid<memory_space_of<Executor>> grid,
+                                               index_t pulses, profile_source<T, memory_space_of<Executor>> read,
+                                               const autofocus_options& options) {
+  return autofocus_engine<T, Executor>(where, std::move(grid), options).run(pulses, read);
+}
 
 }  // namespace aperture::sar::detail

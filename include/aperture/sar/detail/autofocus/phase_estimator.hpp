@@ -73,7 +73,7 @@ inline double share_defocused(std::span<const complex<double>> common) {
 }
 
 template <real T, executor Executor>
-class phase_estimator {
+class APERTURE_HIDDEN phase_estimator {
   using space = memory_space_of<Executor>;
   using run = backend<space>;
 

@@ -31,6 +31,7 @@ struct factorized_task {
   double leaf_cost;    // the same for a merged pulse
   factorized_costs costs;
   bool first_pass = true;  // Later ones are planned while the GPU works.
+  bool wide_vectors = true;
 
   /// The first shift restores plain samples, and the last makes them the coefficients of a cubic B-spline.
   [[nodiscard]] shift_task shift(const track_survey& track, int level, int levels) const {

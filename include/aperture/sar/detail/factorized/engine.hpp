@@ -35,7 +35,7 @@ struct factorized_outcome {
 
 /// It lives for one call, and borrows the direct engine's kernels and scratch.
 template <real T, executor Executor>
-class factorized_engine {
+class APERTURE_HIDDEN factorized_engine {
   using space = memory_space_of<Executor>;
   using projector = projection_engine<T, Executor>;
   using request = typename projector::request;
@@ -59,6 +59,7 @@ class factorized_engine {
                          .direct_cost = linear_cost * (whole.degree == 3 ? cubic_cost : 1),
                          .leaf_cost = std::max(linear_cost, 1.3) * cubic_cost,
                          .costs = costs()};
+    if constexpr (std::same_as<space, host_memory>) task.wide_vectors = where_.wide_vectors;
     factorized_outcome outcome;
     for (index_t first = 0; first < whole.bins.height();) {
       const pass_plan plan(task, whole.geometry.pulses.subspan(static_cast<std::size_t>(first)), whole.bins.width(),

@@ -63,7 +63,7 @@ class cell_boxes {
  public:
   /// Waits for the executor, unless the grid is a plane.
   template <executor Executor>
-  cell_boxes(const Executor& where, const pixel_grid& grid, extent cell)
+  APERTURE_HIDDEN cell_boxes(const Executor& where, const pixel_grid& grid, extent cell)
       : image_(grid.size()), cell_(cell), frame_(scene_frame::along(grid.base.column_step, grid.base.row_step)) {
     using space = memory_space_of<Executor>;
     if (grid.kind == grid_kind::points) {

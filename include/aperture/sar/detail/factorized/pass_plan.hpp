@@ -120,7 +120,7 @@ class pass_plan {
       const auto given = static_cast<double>(antennas.size());
       const double expected = expected_kept(share * track.nyquist_pulses(parts.half_size), given, cuts.tolerance);
       skeleton merges(antennas, {cells.whole(), parts.half_size, track.wavenumber()}, cuts.tolerance,
-                      most_kept * given / expected);
+                      most_kept * given / expected, task.wide_vectors);
 
       const double row_bytes =
           task.row_bytes(parts.count.width, static_cast<double>(merges.kept.size()), 2 * half_window);

@@ -58,14 +58,15 @@ struct part_family {
 /// worst explained. What remains on the diagonal is each pulse's squared error.
 class group_fit {
  public:
-  group_fit(const part_family& family, double tolerance) : family_(family), tolerance_(tolerance) {}
+  group_fit(const part_family& family, double tolerance, bool wide_vectors)
+      : family_(family), tolerance_(tolerance), wide_vectors_(wide_vectors) {}
 
   /// Returns whether every pulse is within the tolerance. Only then are there weights.
   bool fit(std::span<const vec3> antennas) {
     antennas_ = antennas;
     stride_ = round_up(antennas.size(), 4);
     table_.resize(stride_ * rows);
-    run_vectorised(true, *this, this);
+    run_vectorised(wide_vectors_, *this, this);
     return error_ <= tolerance_;
   }
 
@@ -198,6 +199,7 @@ class group_fit {
 
   part_family family_;
   double tolerance_;
+  bool wide_vectors_;
   std::span<const vec3> antennas_;
   std::size_t stride_ = 0;
   std::vector<double> table_;
@@ -214,10 +216,10 @@ struct skeleton {
 
   /// Cuts the track into groups that are as long as the tolerance allows. `first_guess` is such a length.
   APERTURE_OUT_OF_LINE skeleton(std::span<const vec3> antennas, const part_family& family, double tolerance,
-                                double first_guess) {
+                                double first_guess, bool wide_vectors) {
     constexpr double longest_group = 4096;
     weights.reserve(antennas.size());
-    group_fit trial(family, tolerance);
+    group_fit trial(family, tolerance, wide_vectors);
     for (double guess = first_guess; weights.size() < antennas.size();) {
       const std::span<const vec3> rest = antennas.subspan(weights.size());
       const std::size_t count =
