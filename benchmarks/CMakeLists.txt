@@ -1,4 +1,6 @@
 find_package(benchmark REQUIRED)
+add_compile_definitions(APERTURE_HAS_OPENCV=$<TARGET_EXISTS:opencv>)
+link_libraries(aperture::sar)
 set(kind EXECUTABLE)
 if(APERTURE_CHECK_ONLY)
   set(APERTURE_LINKS_CUDA OFF)

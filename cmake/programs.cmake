@@ -1,46 +1,7 @@
 # How the project's own programs, tests and benchmarks are built. None of this reaches a user of the library.
 
-if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
-  set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
-endif()
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
-
-# The architectures of the GPUs that are present, or 90 where there is none.
-function(aperture_native_architectures result)
-  execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
-                  OUTPUT_VARIABLE answer RESULT_VARIABLE status ERROR_QUIET)
-  string(REGEX MATCHALL "[0-9]+\\.[0-9]" found "${answer}")
-  if(NOT status EQUAL 0 OR NOT found)
-    set(found 9.0)
-  endif()
-  list(REMOVE_DUPLICATES found)
-  string(REPLACE "." "" found "${found}")
-  set(${result} "${found}" PARENT_SCOPE)
-endfunction()
-
-set(APERTURE_HAS_CUDA OFF)
-if(APERTURE_CUDA)
-  if(NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
-    find_program(CMAKE_CUDA_COMPILER nvcc PATHS /usr/local/cuda/bin)
-  endif()
-  if(CMAKE_CUDA_COMPILER OR DEFINED ENV{CUDACXX})
-    if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-      aperture_native_architectures(CMAKE_CUDA_ARCHITECTURES)
-    endif()
-    enable_language(CUDA)
-    if(CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 12.4)
-      message(WARNING "nvcc is ${CMAKE_CUDA_COMPILER_VERSION}, but the GPU needs 12.4 or later")
-    else()
-      set(APERTURE_HAS_CUDA ON)
-    endif()
-  endif()
-endif()
-if(APERTURE_HAS_CUDA)
-  message(STATUS "aperture: building for the CPU and for CUDA architecture ${CMAKE_CUDA_ARCHITECTURES}")
-else()
-  message(STATUS "aperture: building for the CPU alone")
-endif()
 
 # OpenCV is an optional oracle and peer. Debian's packages of its two modules have no CMake files.
 if(APERTURE_TESTS OR APERTURE_BENCHMARKS)
@@ -135,14 +96,16 @@ function(aperture_add_ptx name)
   aperture_set_up(${name} ON)
 endfunction()
 
-# The kernels are inlined whole. With a check on each local variable and each `this`, one source would compile for many
-# minutes, so those are left out. Every access to the heap is checked, and all arithmetic.
-function(aperture_sanitize)
+# aperture_sanitize(ALL|HEAP <targets>...) adds AddressSanitizer and UBSan. ALL is for the GPU's tile code, where a stray
+# index into a local array or a misaligned load would fault. HEAP checks the heap and all arithmetic: the CPU's kernels
+# are inlined whole, and with a check on each local variable one source would compile for many minutes.
+function(aperture_sanitize depth)
   set(flags -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-sanitize-address-use-after-scope
-    -fno-sanitize=null,alignment,pointer-overflow,object-size,vptr,nonnull-attribute,returns-nonnull-attribute,bool,enum)
-  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-    list(APPEND flags --param=asan-stack=0 --param=asan-instrumentation-with-call-threshold=0)
+    -fno-sanitize=null,pointer-overflow,object-size,vptr,nonnull-attribute,returns-nonnull-attribute,bool,enum)
+  if(depth STREQUAL HEAP)
+    list(APPEND flags -fno-sanitize=alignment $<$<CXX_COMPILER_ID:GNU>:--param=asan-stack=0>)
   endif()
+  list(APPEND flags $<$<CXX_COMPILER_ID:GNU>:--param=asan-instrumentation-with-call-threshold=0>)
   foreach(target IN LISTS ARGN)
     target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${flags}>")
     target_link_options(${target} PRIVATE -fsanitize=address,undefined)
@@ -150,14 +113,18 @@ function(aperture_sanitize)
 endfunction()
 
 function(aperture_set_up name with_cuda)
-  target_include_directories(${name} PRIVATE "${APERTURE_INCLUDE_DIR}" "${PROJECT_SOURCE_DIR}")
+  target_include_directories(${name} PRIVATE "${PROJECT_SOURCE_DIR}")
   target_link_libraries(${name} PUBLIC aperture::fftw)
   if(with_cuda)
     target_link_libraries(${name} PUBLIC aperture::cufft)
   endif()
   target_compile_definitions(${name} PRIVATE
-    APERTURE_HAS_CUDA=$<BOOL:${with_cuda}> APERTURE_HAS_MATIO=$<TARGET_EXISTS:aperture::matio>
-    APERTURE_HAS_OPENCV=$<TARGET_EXISTS:opencv>)
+    APERTURE_HAS_CUDA=$<BOOL:${with_cuda}> APERTURE_HAS_MATIO=$<TARGET_EXISTS:aperture::matio>)
+  aperture_warn(${name})
+endfunction()
+
+function(aperture_warn name)
+  target_include_directories(${name} PRIVATE "${APERTURE_INCLUDE_DIR}")
   target_compile_options(${name} PRIVATE
     "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wconversion>"
     "$<$<COMPILE_LANGUAGE:CUDA>:-lineinfo;-Xcompiler=-Wall,-Wextra>")
@@ -165,4 +132,11 @@ function(aperture_set_up name with_cuda)
     target_compile_options(${name} PRIVATE
       $<$<COMPILE_LANGUAGE:CXX>:-Werror> "$<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings;-Xcompiler=-Werror>")
   endif()
+endfunction()
+
+# aperture_join(<target> <group> <sources>...) compiles those sources as one unit. Most of a small source's time goes on
+# the headers and templates that it shares with its neighbours.
+function(aperture_join target group)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  set_source_files_properties(${ARGN} PROPERTIES UNITY_GROUP ${group})
 endfunction()

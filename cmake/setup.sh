@@ -41,8 +41,20 @@ install_missing() {
   [ "$(id -u)" -eq 0 ] || as_root=(sudo)
   echo "Installing ${missing[*]}${as_root:+ (with sudo)}"
   "${as_root[@]}" apt-get update -qq || true
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" \
-    >/dev/null || echo "Could not install ${missing[*]}; trying without." >&2
+  local package install=(apt-get install -y -qq --no-install-recommends)
+  if ! "${install[@]}" --simulate "${missing[@]}" >/dev/null 2>&1; then  # apt installs all or nothing
+    local available=()
+    for package in "${missing[@]}"; do
+      if "${install[@]}" --simulate "${available[@]}" "$package" >/dev/null 2>&1; then
+        available+=("$package")
+      else
+        echo "apt cannot install $package; trying without." >&2
+      fi
+    done
+    missing=("${available[@]}")
+  fi
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive "${install[@]}" "${missing[@]}" >/dev/null ||
+    echo "Could not install ${missing[*]}; trying without." >&2
 }
 
 # python_needs <module>... installs those that Python lacks, into the build's folder.
@@ -59,10 +71,14 @@ python_needs() {
   python3 -m pip install --quiet --no-compile --target "$build/python" "${missing[@]}"
 }
 
-# configure <CMake option>...
+# configure <CMake option>... A new build compiles CUDA only for a GPU that is present, unless APERTURE_CUDA is ON.
 configure() {
-  local log
-  if ! log=$(CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja} cmake -S "$root" -B "$build" "$@" 2>&1); then
+  local log cuda=()
+  if [ -n "${APERTURE_CUDA:-}" ] || [ ! -e "$build/CMakeCache.txt" ]; then
+    cuda=("-DAPERTURE_CUDA=${APERTURE_CUDA:-AUTO}")
+  fi
+  command -v ninja >/dev/null && export CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja}
+  if ! log=$(cmake -S "$root" -B "$build" "${cuda[@]}" "$@" 2>&1); then
     echo "$log" >&2
     return 1
   fi

@@ -3,14 +3,17 @@ find_package(nlohmann_json REQUIRED)
 find_package(PNG REQUIRED)
 find_package(JPEG REQUIRED)
 
-aperture_add(program_support STATIC
-  support/device.cpp support/device.cu support/image_files.cpp support/image_job.cpp support/program.cpp
-  support/progress.cpp support/raster.cpp
-  support/codecs/exif.cpp support/codecs/jpeg.cpp support/codecs/npy.cpp support/codecs/png.cpp)
+set(support support/device.cpp support/image_files.cpp support/image_job.cpp support/program.cpp support/progress.cpp
+  support/raster.cpp)
+set(codecs support/codecs/exif.cpp support/codecs/jpeg.cpp support/codecs/npy.cpp support/codecs/png.cpp)
+if(TIFF_FOUND)
+  list(APPEND codecs support/codecs/tiff_reader.cpp support/codecs/tiff_writer.cpp)
+endif()
+aperture_add(program_support STATIC support/device.cu ${support} ${codecs})
+aperture_join(program_support support ${support} ${codecs})
 target_link_libraries(program_support PUBLIC CLI11::CLI11 nlohmann_json::nlohmann_json PNG::PNG JPEG::JPEG)
 target_compile_definitions(program_support PUBLIC APERTURE_HAS_TIFF=$<BOOL:${TIFF_FOUND}>)
 if(TIFF_FOUND)
-  target_sources(program_support PRIVATE support/codecs/tiff_reader.cpp support/codecs/tiff_writer.cpp)
   target_link_libraries(program_support PUBLIC TIFF::TIFF)
 else()
   message(STATUS "aperture: libtiff (libtiff-dev) was not found, so TIFF files cannot be read or written")
@@ -44,7 +47,7 @@ add_custom_target(programs DEPENDS ${programs})
 if(APERTURE_INSTALL)
   # The CUDA Toolkit's libraries are often outside the loader's path.
   set_target_properties(${programs} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
-  install(TARGETS ${programs} COMPONENT programs)
+  install(TARGETS ${programs} COMPONENT programs OPTIONAL)  # examples/run builds only the first
 endif()
 
 # The docs quote the snippets, and the tests run them.
@@ -55,16 +58,18 @@ if(TARGET aperture::cphd)
 endif()
 list(TRANSFORM snippets REPLACE "(.+)" "snippets/\\1.cu" OUTPUT_VARIABLE snippet_sources)
 if(APERTURE_HAS_CUDA AND APERTURE_CHECK_ONLY)
-  list(FILTER snippet_sources EXCLUDE REGEX "first_image|from_cphd")  # sar_image has their kernels
   aperture_add_ptx(snippets_ptx ${snippet_sources})
+  target_link_libraries(snippets_ptx PRIVATE aperture::sar)
 elseif(APERTURE_HAS_CUDA)
   foreach(snippet IN LISTS snippets)
     aperture_add(${snippet} EXECUTABLE snippets/${snippet}.cu)
+    target_link_libraries(${snippet} PRIVATE aperture::sar)
     add_dependencies(snippets ${snippet})
   endforeach()
 endif()
 if(APERTURE_HAS_CUDA AND APERTURE_TESTS)
   aperture_add_ptx(fragments snippets/fragments.cu)
+  target_link_libraries(fragments PRIVATE aperture::sar)
   add_dependencies(snippets fragments)
 endif()
 if(TARGET opencv)

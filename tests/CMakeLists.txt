@@ -1,9 +1,5 @@
 find_package(doctest REQUIRED)
-if(APERTURE_CHECK_ONLY)
-  # The tests' .cu sources are then only linted. The programs and the benchmarks compile the same kernels.
-  set(APERTURE_LINKS_CUDA OFF)
-  set(APERTURE_HAS_CUDA OFF)
-endif()
+add_compile_definitions(APERTURE_HAS_OPENCV=$<TARGET_EXISTS:opencv>)
 
 get_filename_component(default_data "${PROJECT_SOURCE_DIR}/../shared" ABSOLUTE)
 if(NOT EXISTS "${default_data}")
@@ -11,23 +7,28 @@ if(NOT EXISTS "${default_data}")
 endif()
 set(APERTURE_TEST_DATA "${default_data}" CACHE PATH "Measured data and expected results; without it their tests skip")
 
-aperture_add(test_support STATIC
-  fourier/trials.cpp image/oracle.cpp image/resampling_trials.cpp image/trials.cpp support/main.cpp support/testing.cpp)
-target_link_libraries(test_support PUBLIC doctest::doctest reference program_support)
-target_compile_definitions(test_support PRIVATE
+aperture_add(test_runner STATIC support/main.cpp support/testing.cpp)
+target_link_libraries(test_runner PUBLIC doctest::doctest program_support)
+target_compile_definitions(test_runner PRIVATE
   APERTURE_TEST_DATA="${APERTURE_TEST_DATA}" APERTURE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_compile_options(test_runner PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
+
+aperture_add(test_support STATIC fourier/trials.cpp image/oracle.cpp image/resampling_trials.cpp image/trials.cpp)
+target_link_libraries(test_support PUBLIC test_runner reference)
 
 # These hold the kernels, and are optimised.
 aperture_add(test_rigs OBJECT
-  image/rig_gpu.cu sar/rig_gpu_double.cu sar/rig_gpu_float.cu
-  image/rig_cpu.cpp image/rig_tuned.cu image/resamplers_gpu.cu image/resamplers_cpu.cpp
-  sar/tunings_test.cu sar/rig_cpu_double.cpp sar/rig_cpu_float.cpp)
-target_link_libraries(test_rigs PUBLIC test_support)
+  image/rig_gpu.cu image/rig_cpu.cpp image/rig_tuned.cu image/resamplers_gpu.cu image/resamplers_cpu.cpp
+  sar/tunings_test.cu sar/rig_gpu.cu sar/rig_cpu.cpp)
+target_link_libraries(test_rigs PUBLIC test_support $<TARGET_NAME_IF_EXISTS:aperture::sar_gpu>)
+if(NOT APERTURE_SANITIZE)  # The rigs then compile a copy of their own, with the sanitizers.
+  target_link_libraries(test_rigs PUBLIC aperture::sar_cpu)
+endif()
 
 aperture_add(aperture_tests EXECUTABLE
   core/autotune_test.cu core/exhaustion_test.cu core/fast_math_test.cpp core/mdspan_test.cpp
   core/memory_test.cpp core/memory_test.cu core/pixel_test.cpp core/view_test.cpp
-  support/allocations.cu support/small_gpu.cu
+  support/allocations.cu support/other_gpus.cu guest/cuda_test.cu guest/host_test.cpp
   fourier/fft_test.cpp fourier/filter_test.cpp fourier/pixels_test.cpp fourier/shift_test.cpp fourier/window_test.cpp
   fourier/gpu_test.cu fourier/rig_cpu.cpp fourier/rig_gpu.cu
   image/filter_test.cpp image/opencv_test.cpp image/stages_test.cpp
@@ -43,29 +44,43 @@ aperture_add(aperture_tests EXECUTABLE
   sar/formation_test.cpp sar/geometry_test.cpp sar/modes_test.cpp
   sar/scenes.cpp sar/simulation_test.cpp
   programs/python_test.cpp study/python_test.cpp)
+target_precompile_headers(aperture_tests PRIVATE
+  "$<$<COMPILE_LANGUAGE:CXX>:${CMAKE_CURRENT_SOURCE_DIR}/support/standard_headers.hpp>")
 target_link_libraries(aperture_tests PRIVATE test_rigs
   $<TARGET_NAME_IF_EXISTS:aperture::cphd> $<TARGET_NAME_IF_EXISTS:aperture::matio> $<TARGET_NAME_IF_EXISTS:opencv>)
 target_compile_definitions(aperture_tests PRIVATE
   APERTURE_SOURCE_DIR="${PROJECT_SOURCE_DIR}" APERTURE_HAS_CPHD=$<TARGET_EXISTS:aperture::cphd>)
 target_compile_options(aperture_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
-set_source_files_properties(core/fast_math_test.cpp PROPERTIES COMPILE_OPTIONS "-O3;-ffast-math")
+set_source_files_properties(core/fast_math_test.cpp PROPERTIES COMPILE_OPTIONS "-O3;-ffast-math"
+  SKIP_PRECOMPILE_HEADERS ON)
 add_dependencies(aperture_tests programs snippets)
-if(APERTURE_LINKS_CUDA)
-  foreach(call DeviceGetAttribute Malloc MallocAsync MallocFromPoolAsync Free FreeAsync)
+if(APERTURE_HAS_CUDA)
+  foreach(call DeviceGetAttribute DeviceSynchronize GetDevice SetDevice Malloc MallocAsync MallocFromPoolAsync Free FreeAsync)
     target_link_options(aperture_tests PRIVATE LINKER:--wrap=cuda${call})
   endforeach()
 endif()
+if(APERTURE_SANITIZE)
+  aperture_sanitize(HEAP test_rigs aperture_tests)
+endif()
 add_test(NAME aperture_tests COMMAND aperture_tests)
 
-# A program of its own, which one of the tests runs, and which always has the sanitizers.
+# These are programs of their own, which the tests run. The first always has the sanitizers.
 aperture_add(tile_indexing EXECUTABLE image/tile_indexing.cpp image/resampler_indexing.cpp fourier/fused_indexing.cpp)
 target_link_libraries(tile_indexing PRIVATE test_support)
-aperture_sanitize(tile_indexing)
+aperture_sanitize(ALL tile_indexing)
 target_compile_options(tile_indexing PRIVATE -O0)
-add_dependencies(aperture_tests tile_indexing)
+target_compile_definitions(tile_indexing PRIVATE APERTURE_CHECKS_ALIGNMENT)
 
-if(APERTURE_SANITIZE)
-  aperture_sanitize(test_rigs aperture_tests)
+aperture_add(failed_allocations EXECUTABLE guest/failed_allocations.cpp)
+target_link_libraries(failed_allocations PRIVATE test_runner aperture::sar_cpu)
+target_compile_options(failed_allocations PRIVATE -O0)
+add_dependencies(aperture_tests tile_indexing failed_allocations)
+
+if(APERTURE_HAS_CUDA)
+  aperture_add(per_thread_stream EXECUTABLE guest/per_thread_stream.cu)
+  target_link_libraries(per_thread_stream PRIVATE test_runner aperture::sar_gpu)
+  target_compile_options(per_thread_stream PRIVATE --default-stream=per-thread)
+  add_dependencies(aperture_tests per_thread_stream)
 endif()
 
 # These are only compiled.
@@ -74,6 +89,6 @@ aperture_add(interface OBJECT
 target_compile_options(interface PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fsyntax-only>)
 
 aperture_add(aperture_large_tests EXECUTABLE large/large_test.cpp large/large_test.cu)
-target_link_libraries(aperture_large_tests PRIVATE test_support)
+target_link_libraries(aperture_large_tests PRIVATE test_support aperture::sar)
 add_dependencies(aperture_large_tests sar_image)
 set_target_properties(aperture_large_tests PROPERTIES EXCLUDE_FROM_ALL ON)

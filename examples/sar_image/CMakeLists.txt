@@ -1,22 +1,22 @@
-aperture_add(sar_image EXECUTABLE
-  processor_gpu.cu processor_cpu.cpp collection.cpp cphd_input.cpp flags.cpp focusing.cpp footprint.cpp
-  formation.cpp grid.cpp input.cpp main.cpp output.cpp picture.cpp plan.cpp scene.cpp strip.cpp)
+set(reading collection.cpp cphd_input.cpp input.cpp scene.cpp)
+set(forming focusing.cpp footprint.cpp formation.cpp grid.cpp main.cpp output.cpp picture.cpp plan.cpp processor_cpu.cpp
+  strip.cpp)
+if(APERTURE_HAS_MAPS)
+  list(APPEND forming maps/elevation_model.cpp maps/geotiff_writer.cpp maps/projection.cpp)
+else()
+  list(APPEND forming maps/absent.cpp)
+endif()
+set(team team_alone.cpp)
+if(APERTURE_HAS_MPI)
+  set(team team_mpi.cpp)
+endif()
+
+aperture_add(sar_image EXECUTABLE processor_gpu.cu flags.cpp ${team} ${forming} ${reading})
+aperture_join(sar_image forming ${forming})
+aperture_join(sar_image reading ${reading})
 set_target_properties(sar_image PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/..")
 set_source_files_properties(flags.cpp PROPERTIES COMPILE_OPTIONS -O0)  # as for the other programs' flags
 target_compile_definitions(sar_image PRIVATE APERTURE_HAS_CPHD=$<TARGET_EXISTS:aperture::cphd>)
 target_link_libraries(sar_image PRIVATE
-  program_support $<TARGET_NAME_IF_EXISTS:aperture::matio> $<TARGET_NAME_IF_EXISTS:aperture::cphd>)
-
-if(APERTURE_HAS_MAPS)
-  target_sources(sar_image PRIVATE maps/elevation_model.cpp maps/geotiff_writer.cpp maps/projection.cpp)
-  target_link_libraries(sar_image PRIVATE maps)
-else()
-  target_sources(sar_image PRIVATE maps/absent.cpp)
-endif()
-
-if(APERTURE_HAS_MPI)
-  target_sources(sar_image PRIVATE team_mpi.cpp)
-  target_link_libraries(sar_image PRIVATE mpi)
-else()
-  target_sources(sar_image PRIVATE team_alone.cpp)
-endif()
+  program_support aperture::sar $<TARGET_NAME_IF_EXISTS:aperture::matio> $<TARGET_NAME_IF_EXISTS:aperture::cphd>
+  $<TARGET_NAME_IF_EXISTS:maps> $<TARGET_NAME_IF_EXISTS:mpi>)

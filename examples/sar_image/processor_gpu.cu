@@ -1,4 +1,3 @@
-#include "aperture/image/statistics.cuh"
 #include "aperture/sar.cuh"
 #include "examples/sar_image/processor_on.hpp"
 

@@ -9,6 +9,7 @@ import tempfile
 from tools import BUILD, CLANG, HAS_GPU, HERE, NVCC, ROOT, ScratchTest, headers, quoted
 
 RIGHT = "target 3, edge 400\n"
+KNOWN_FLAGS = {"-isystem", "-std", "-o", "-c", "-DAPERTURE_FFTW_THREADS"}
 LIBRARY = f"cmake -S {quoted(ROOT)} -B library -DAPERTURE_EXAMPLES=OFF -DAPERTURE_TESTS=OFF"
 
 
@@ -28,7 +29,7 @@ class Consumers(ScratchTest):
         self.assertEqual(self.succeeds("consumer/consumer"), RIGHT)
 
         (unit,) = json.loads((self.folder / "consumer/compile_commands.json").read_text())
-        self.assertEqual(set(re.findall(r" (-[^\s=]+)", unit["command"])) - {"-isystem", "-std", "-o", "-c"}, set())
+        self.assertEqual(set(re.findall(r" (-[^\s=]+)", unit["command"])) - KNOWN_FLAGS, set())
         self.assertNotRegex(self.succeeds("ninja -C consumer -t commands"), "matio|pugixml|cufft|png|doctest")
         self.assertNotIn("CMAKE_BUILD_TYPE:STRING=Release", (self.folder / "consumer/CMakeCache.txt").read_text())
         self.succeeds("cmake --install consumer --prefix theirs")
@@ -46,7 +47,7 @@ class Consumers(ScratchTest):
     def test_fetch_content_from_git(self):
         self.succeeds(
             f"mkdir origin && to=$PWD/origin && cd {quoted(ROOT)} && "
-            + 'cp -r CMakeLists.txt LICENSE cmake include "$to"'
+            + 'cp -r CMakeLists.txt LICENSE cmake include src "$to"'
         )
         self.succeeds(
             "cd origin && git init -qb main && git add . && git -c user.name=t -c user.email=t@invalid commit -qm all"
@@ -75,10 +76,25 @@ class Consumers(ScratchTest):
         (self.folder / "plans.hpp").write_text(f"#include <aperture/sar.hpp>\nnamespace aperture {{ {plans} }}")
         command = f"{CLANG or 'g++'} {self.include} -include plans.hpp -c"
         user = quoted(HERE / "consumer/main.cpp")
-        self.all_succeed([f"{command} -DEXTERN= -xc++ /dev/null -o plans.o", f"{command} -DEXTERN=extern {user}"])
+        self.all_succeed([f"{command} -fPIC -DEXTERN= -xc++ /dev/null -o plans.o", f"{command} -DEXTERN=extern {user}"])
         self.assertIn("tiled_program", self.succeeds("nm plans.o"))
         self.assertNotIn("tiled_program", self.succeeds("nm main.o"))
         self.assertEqual(self.succeeds("g++ main.o plans.o -lfftw3f -lfftw3 -pthread && ./a.out"), RIGHT)
+        self.succeeds("g++ -shared plans.o -o libplans.so -lfftw3f -lfftw3")
+        self.assertEqual(self.succeeds("g++ main.o -L. -lplans '-Wl,-rpath,$ORIGIN' && ./a.out"), RIGHT)
+
+    def test_the_compiled_kernels_from_a_prefix_that_was_moved(self):
+        self.succeeds(f"cmake --install {quoted(BUILD)} --component library --prefix installed && mv installed moved")
+        options = '-DFROM=package -DCMAKE_PREFIX_PATH="$PWD/moved" -DTARGET=sar'
+        self.succeeds(f"cmake -G Ninja -S {quoted(HERE / 'consumer')} -B consumer {options} && cmake --build consumer")
+        self.assertEqual(self.succeeds("consumer/consumer"), RIGHT)
+        self.assertNotRegex(
+            self.succeeds("nm consumer/CMakeFiles/consumer.dir/main.cpp.o"), "tiled_program|load_spectrum"
+        )
+
+    def test_the_compiled_kernels_are_built_for_a_project_that_links_them(self):
+        self.succeeds(f"cmake -G Ninja -S {quoted(HERE / 'consumer')} -B consumer -DWHERE={quoted(ROOT)} -DTARGET=sar")
+        self.assertRegex(self.succeeds("ninja -C consumer -t commands"), r"-O3 .*projection_float\.cpp")
 
     def test_a_cpp17_project_keeps_it_in_one_library(self):
         self.need(NVCC)

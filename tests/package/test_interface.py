@@ -6,7 +6,7 @@ import re
 from public_names import public_names
 from tools import CLANG, HERE, NVCC, ROOT, ScratchTest, clang_for_cuda, headers, quoted
 
-STANDARD = ROOT / ".ci/standard_headers.hpp"
+STANDARD = ROOT / "tests/support/standard_headers.hpp"
 THOROUGH = "APERTURE_THOROUGH" in os.environ
 
 # The library's own parts call these members. docs/using.md says that they are not promised.

@@ -62,17 +62,30 @@ class Portability(ScratchTest):
 
 
 class CompileTimes(ScratchTest):
-    def report(self, name, header, call):
+    def seconds(self, name, header, call, flags=""):
         arguments = "ap::gpu gpu, ap::device_view<float> image, ap::device_view<ap::complex<float>> field"
         source = f"#include <{header}>\nnamespace ap = aperture;\nvoid f({arguments}) {{ {call} }}"
         (self.folder / "one.cu").write_text(source)
         times = timeit.repeat(
-            lambda: self.succeeds(f"nvcc {self.include} -O3 -arch=sm_90 -c one.cu"), number=1, repeat=3
+            lambda: self.succeeds(f"nvcc {self.include} -O3 -arch=sm_90 {flags} -c one.cu"), number=1, repeat=3
         )
         print(f"{name}: {min(times):.1f} s")
+        return min(times)
+
+    def test_fill_and_a_linked_former_are_within_their_bounds(self):
+        self.need(NVCC)
+        (self.folder / "empty.cu").write_text("")
+        empty = min(
+            timeit.repeat(lambda: self.succeeds("nvcc -std=c++20 -O3 -arch=sm_90 -c empty.cu"), number=1, repeat=3)
+        )
+        print(f"an empty file: {empty:.1f} s")
+        fill = self.seconds("core fill", "aperture/core.cuh", CALLS["core fill"])
+        linked = self.seconds("linked", "aperture/sar.cuh", CALLS["sar image_former"], "-DAPERTURE_LINKS_SAR_GPU")
+        self.assertLessEqual(fill, 4 * empty)
+        self.assertLessEqual(linked, 2 * fill)
 
     def test_one_call(self):
         self.need(NVCC)
         for name, call in CALLS.items():
-            self.report(name, f"aperture/{name.split()[0]}.cuh", call)
-        self.report("sar image_former, compiled elsewhere", ONCE / "former.cuh", CALLS["sar image_former"])
+            self.seconds(name, f"aperture/{name.split()[0]}.cuh", call)
+        self.seconds("sar image_former, compiled elsewhere", ONCE / "former.cuh", CALLS["sar image_former"])

@@ -13,7 +13,7 @@ ROOT = Path(__file__).resolve().parents[2]
 HERE = ROOT / "tests/package"
 BUILD = Path(os.environ.get("APERTURE_BUILD_DIR", ROOT / "build"))
 os.environ["PATH"] += ":/usr/local/cuda/bin"
-NVCC = shutil.which("nvcc")
+NVCC = os.environ.get("APERTURE_HAS_CUDA") != "0" and shutil.which("nvcc")  # A build for the CPU compiles no CUDA.
 CLANG_22 = shutil.which("clang++-22")
 CLANG = CLANG_22 or shutil.which("clang++")
 HAS_GPU = bool(shutil.which("nvidia-smi")) and not subprocess.run("nvidia-smi", capture_output=True).returncode

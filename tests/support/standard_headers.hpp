@@ -1,4 +1,4 @@
-// What nearly every source includes. CI parses it once for the compiler and once for the linter.
+// What nearly every source includes. It is parsed once for the tests, and once for the linter.
 #include <algorithm>
 #include <array>
 #include <atomic>

@@ -78,6 +78,7 @@ std::string check_python(const std::string& folder, const std::string& tests, co
   const outcome result = run_in(std::filesystem::path(APERTURE_SOURCE_DIR) / "tests" / folder,
                                 "APERTURE_BUILD_DIR=" + shell_word(build) +
                                     " APERTURE_TEST_DATA=" + shell_word(data == nullptr ? APERTURE_TEST_DATA : data) +
+                                    " APERTURE_HAS_CUDA=" + std::to_string(APERTURE_HAS_CUDA) +
                                     " APERTURE_DEVICE=" + device + " python3 -B -m unittest " + tests);
   if (result.status == 127 || (result.status == 0 && result.says("skipped="))) skip("there is no " + needs);
   if (result.status != 127) CHECK_MESSAGE(result.status == 0, result.output);

@@ -2,9 +2,10 @@
 cmake_minimum_required(VERSION 3.22)
 project(consumer LANGUAGES CXX)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(TARGET fftw CACHE STRING "The target of aperture to link")
 
 if(FROM STREQUAL package)
-  find_package(aperture 1.0 REQUIRED COMPONENTS fftw)
+  find_package(aperture 1.0 REQUIRED COMPONENTS ${TARGET})
 elseif(FROM STREQUAL git)
   include(FetchContent)
   FetchContent_Declare(aperture GIT_REPOSITORY "${WHERE}" GIT_TAG main)
@@ -14,4 +15,4 @@ else()
 endif()
 
 add_executable(consumer main.cpp)
-target_link_libraries(consumer PRIVATE aperture::fftw)
+target_link_libraries(consumer PRIVATE aperture::${TARGET})

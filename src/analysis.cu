@@ -1,0 +1,8 @@
+// Part of the CMake target `aperture::sar`. The parts are compiled side by side.
+#include "aperture/image/statistics.cuh"
+#include "aperture/sar.cuh"
+
+namespace aperture::sar {
+APERTURE_SAR_ANALYSIS(, float, gpu)
+APERTURE_SAR_ANALYSIS(, double, gpu)
+}  // namespace aperture::sar

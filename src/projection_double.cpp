@@ -1,0 +1,6 @@
+// Part of the CMake target `aperture::sar`. The parts are compiled side by side.
+#include "aperture/sar.hpp"
+
+namespace aperture::sar {
+APERTURE_SAR_PROJECTION(, double, cpu)
+}  // namespace aperture::sar

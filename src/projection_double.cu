@@ -1,0 +1,6 @@
+// Part of the CMake target `aperture::sar`. The parts are compiled side by side.
+#include "aperture/sar.cuh"
+
+namespace aperture::sar {
+APERTURE_SAR_PROJECTION(, double, gpu)
+}  // namespace aperture::sar
