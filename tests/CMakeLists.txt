@@ -53,7 +53,7 @@ target_compile_definitions(aperture_tests PRIVATE
 target_compile_options(aperture_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
 set_source_files_properties(core/fast_math_test.cpp PROPERTIES COMPILE_OPTIONS "-O3;-ffast-math"
   SKIP_PRECOMPILE_HEADERS ON)
-add_dependencies(aperture_tests programs snippets)
+add_dependencies(aperture_tests ${APERTURE_EXAMPLE_TARGETS})
 if(APERTURE_HAS_CUDA)
   foreach(call DeviceGetAttribute DeviceSynchronize GetDevice SetDevice Malloc MallocAsync MallocFromPoolAsync Free FreeAsync)
     target_link_options(aperture_tests PRIVATE LINKER:--wrap=cuda${call})

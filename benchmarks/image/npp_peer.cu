@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "aperture/core.cuh"
-#include "aperture/image/detail/gaussian_taps.hpp"
+#include "aperture/image/detail/stencil/ops/gaussian_taps.hpp"
 #include "benchmarks/image/peers.hpp"
 #include "benchmarks/support/gpu_timer.cuh"
 

@@ -59,10 +59,14 @@ def ladder_named(name: str) -> Ladder:
 
 
 def whole_table(results: Results, kind: str, words: list[str]) -> tables.Table:
+    """The lessons give ratios. The times themselves stand once, on the page of performance."""
     if kind == "defaults":
-        return tables.default_table(results, [one for one in results.subjects() if one.split("/")[0] in words])
-    make = tables.ladder_table if kind == "ladder" else tables.counter_table
-    return make(results, ladder_named(words[0]))
+        subjects = [one for one in results.subjects() if one.split("/")[0] in words]
+        return tables.default_table(results, subjects).without("the default")
+    ladder = ladder_named(words[0])
+    if kind == "counters":
+        return tables.counter_table(results, ladder)
+    return tables.ladder_table(results, ladder).without("time", f"10⁹ {ladder.item}s a second")
 
 
 def filled_line(results: Results, requests: list[str], line: str) -> str:

@@ -30,24 +30,33 @@ class Table:
             self.notes.append(reason)
         return f"[{self.notes.index(reason) + 1}]"
 
+    def without(self, *columns: str) -> "Table":
+        kept = [place for place, name in enumerate(self.header) if name not in columns]
+        header, *lines = ([line[place] for place in kept] for line in (self.header, *self.lines))
+        return Table(header, lines, self.notes)
+
 
 def percent(share: float | None) -> str:
     return "" if share is None else f"{figure(100 * share)}%" if share < 0.01 else f"{100 * share:.0f}%"
 
 
 def ladder_table(results: Results, ladder: Ladder) -> Table:
-    table = Table(["rung", "policies", "time", f"10⁹ {ladder.item}s a second", "of the ceiling"])
+    table = Table(["rung", "policies", "time", f"10⁹ {ladder.item}s a second", "time over the default's", "of the ceiling"])
     steps = [(rung.idea, rung.row) for rung in ladder.rungs] + [
         ("with allocation and transfers", ladder.with_transfers)
     ]
+    default = results.rows.get(ladder.rungs[-1].row)
+    default_rate = default.counters.get("items_per_second") if default else None
     for idea, name in steps:
         row = results.rows.get(name)
         if row is None or row.seconds is None:
-            table.lines.append([idea, "", table.empty_cell(results.why_empty(name)), "", ""])
+            table.lines.append([idea, "", table.empty_cell(results.why_empty(name)), "", "", ""])
             continue
         time = duration(row.seconds) + ("" if name.endswith("/large") else " (a smaller input)")
-        rate = figure(row.counters["items_per_second"] / 1e9)
-        table.lines.append([idea, row.label, time, rate, percent(row.counters.get("share_of_ceiling"))])
+        rate = row.counters["items_per_second"]
+        ratio = figure(default_rate / rate) if default_rate else ""
+        share = percent(row.counters.get("share_of_ceiling"))
+        table.lines.append([idea, row.label, time, figure(rate / 1e9), ratio, share])
     return table
 
 

@@ -1,7 +1,7 @@
 // Timing by CUDA events.
 #pragma once
 
-#include "aperture/core/detail/stopwatch.cuh"
+#include "aperture/core/detail/launch/stopwatch.cuh"
 #include "aperture/core/gpu.cuh"
 #include "benchmarks/support/suite.hpp"
 

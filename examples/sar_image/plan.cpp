@@ -1,7 +1,7 @@
 #include "examples/sar_image/plan.hpp"
 
 #include "aperture/sar/autofocus_options.hpp"
-#include "aperture/sar/detail/block_size.hpp"
+#include "aperture/sar/detail/formation_engine.hpp"
 
 namespace sar_image {
 namespace {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "aperture/core.cuh"
-#include "aperture/core/detail/inbox.cuh"
+#include "aperture/core/detail/memory/inbox.cuh"
 #include "aperture/fourier/cufft.cuh"
 #include "aperture/sar/detail/everything.hpp"
 

@@ -1,7 +1,7 @@
 // This source is built with -ffast-math, which may reorder the sums that the library rounds with.
 #include <doctest/doctest.h>
 
-#include "aperture/core/detail/intrinsics.hpp"
+#include "aperture/core/detail/simd/intrinsics.hpp"
 
 TEST_CASE_TEMPLATE("a position keeps its fraction under fast-math", T, float, double) {
   for (int eighths = -40; eighths <= 40; ++eighths) {

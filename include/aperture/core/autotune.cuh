@@ -5,7 +5,7 @@
 #include <limits>
 #include <vector>
 
-#include "aperture/core/detail/stopwatch.cuh"
+#include "aperture/core/detail/launch/stopwatch.cuh"
 #include "aperture/core/gpu.cuh"
 
 namespace aperture {

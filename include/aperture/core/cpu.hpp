@@ -14,9 +14,9 @@
 #include <sched.h>
 #endif
 
+#include "aperture/core/detail/launch/parallel_for.hpp"
+#include "aperture/core/detail/launch/thread_block.hpp"
 #include "aperture/core/detail/math.hpp"
-#include "aperture/core/detail/parallel_for.hpp"
-#include "aperture/core/detail/thread_block.hpp"
 #include "aperture/core/error.hpp"
 #include "aperture/core/executor.hpp"
 #include "aperture/core/tuning.hpp"

@@ -52,7 +52,7 @@ struct block_resources {
   index_t shared_bytes;  // that each of them can have
 };
 
-/// The alignment of every allocation: enough for any vector instruction, for textures and for FFT libraries.
+/// The alignment of every allocation: enough for any SIMD instruction, for textures and for FFT libraries.
 inline constexpr index_t allocation_alignment = 256;
 
 }  // namespace detail

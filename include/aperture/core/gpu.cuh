@@ -9,10 +9,10 @@
 #include <span>
 #include <string>
 
-#include "aperture/core/detail/cuda_check.cuh"
-#include "aperture/core/detail/device_pool.cuh"
-#include "aperture/core/detail/kernels.cuh"
+#include "aperture/core/detail/launch/kernels.cuh"
+#include "aperture/core/detail/launch/runtime.cuh"
 #include "aperture/core/detail/math.hpp"
+#include "aperture/core/detail/memory/device_pool.cuh"
 #include "aperture/core/executor.hpp"
 #include "aperture/core/tuning.hpp"
 #include "aperture/core/view.hpp"

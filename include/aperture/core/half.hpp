@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "aperture/core/detail/word_intrinsics.hpp"
+#include "aperture/core/detail/simd/swar.hpp"
 
 namespace aperture {
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "aperture/core/copy.hpp"
-#include "aperture/core/detail/streams.cuh"
+#include "aperture/core/detail/launch/streams.cuh"
 #include "aperture/core/gpu.cuh"
 
 namespace aperture {

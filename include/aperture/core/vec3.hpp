@@ -5,7 +5,7 @@
 #include <ostream>
 
 #include "aperture/core/config.hpp"
-#include "aperture/core/detail/intrinsics.hpp"
+#include "aperture/core/detail/simd/intrinsics.hpp"
 
 namespace aperture {
 

@@ -7,7 +7,7 @@
 
 #include "aperture/core/complex.hpp"
 #include "aperture/core/config.hpp"
-#include "aperture/core/detail/foreign_elements.hpp"
+#include "aperture/core/detail/memory/foreign_elements.hpp"
 #include "aperture/core/error.hpp"
 #include "aperture/core/pixel.hpp"
 

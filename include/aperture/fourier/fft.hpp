@@ -9,7 +9,7 @@
 
 #include <algorithm>
 
-#include "aperture/fourier/detail/fft_engine.hpp"
+#include "aperture/fourier/detail/fft/launch.hpp"
 
 namespace aperture {
 

@@ -2,7 +2,7 @@
 // transforms only on the GPU needs neither this header nor that library.
 #pragma once
 
-#include "aperture/fourier/detail/fftw_lines.hpp"
+#include "aperture/fourier/detail/fft/cpu.hpp"
 #include "aperture/fourier/fft.hpp"
 
 namespace aperture::detail {

@@ -8,9 +8,9 @@
 
 #include <variant>
 
-#include "aperture/fourier/detail/filter_ends.hpp"
-#include "aperture/fourier/detail/fused_filter.hpp"
-#include "aperture/fourier/detail/library_filter.hpp"
+#include "aperture/fourier/detail/filter/canvas.hpp"
+#include "aperture/fourier/detail/filter/launch.hpp"
+#include "aperture/fourier/detail/filter/library_fft.hpp"
 #include "aperture/fourier/frequencies.hpp"
 
 namespace aperture {

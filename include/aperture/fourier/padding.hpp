@@ -3,7 +3,7 @@
 #pragma once
 
 #include "aperture/core/detail/arguments.hpp"
-#include "aperture/fourier/detail/canvas.hpp"
+#include "aperture/fourier/detail/filter/canvas.hpp"
 
 namespace aperture {
 namespace detail {

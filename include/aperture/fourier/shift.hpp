@@ -8,7 +8,7 @@
 // and `tune::texture_pixels`.
 #pragma once
 
-#include "aperture/fourier/detail/roll.hpp"
+#include "aperture/fourier/detail/shift/launch.hpp"
 
 namespace aperture {
 

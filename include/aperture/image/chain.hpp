@@ -7,7 +7,7 @@
 
 #include "aperture/image/border.hpp"
 #include "aperture/image/detail/arguments.hpp"
-#include "aperture/image/detail/launch.hpp"
+#include "aperture/image/detail/stencil/launch.hpp"
 #include "aperture/image/tuning.hpp"
 
 namespace aperture {
@@ -69,33 +69,28 @@ APERTURE_OUT_OF_LINE rectangle checked_region(std::string_view name, const image
   return region;
 }
 
-template <executor Executor, class In, class Out, chain_like Stages>
-APERTURE_HIDDEN void run_checked_chain(std::string_view name, const Executor& where, const In& input, Out& output,
-                                       const Stages& given, const stencil_options& options, bool per_pixel) {
-  assert_filterable<Executor, In, Out>();
-  using in = typename view_of<const In>::value_type;
-  using out = typename view_of<Out>::value_type;
-  const image_view<const in, memory_space_of<Executor>> source = as_view(input);
-  const auto target = as_view(output);
-  const chain_job job =
-      chain_job::of(source.size(), options.border, checked_region(name, source, target, options), target);
-  const auto all = as_chain(given);
-
-  if constexpr (pixel_memory_of<Executor> == pixel_memory::texture) {
-    const auto reader = texture_reader_of(name, input, target);
-    launch_stages<in, out>(where, [&](index_t /*left*/) { return reader; }, job, options.border_value, all.stages);
-  } else {
-    const safe_input<in, Executor> safe(where, source, target, per_pixel);
-    launch_stages<in, out>(
-        where, [&](index_t left) { return reader_of(safe.view(), left); }, job, options.border_value, all.stages);
-  }
-}
-
+/// Checks a filter's images, and chooses how its kernel reads the input. A `per_pixel` chain may work in place.
 template <pixel_rule Rule = pixel_rule::same_channels, executor Executor, class In, class Out, chain_like Stages>
 APERTURE_HIDDEN void run_chain(std::string_view name, const Executor& where, const In& input, Out& output,
                                const Stages& given, const stencil_options& options, bool per_pixel = false) {
-  if constexpr (passes_checks<Executor, In, Out, Rule>)
-    run_checked_chain(name, where, input, output, given, options, per_pixel);
+  if constexpr (passes_checks<Executor, In, Out, Rule>) {
+    assert_filterable<Executor, In, Out>();
+    using in = typename view_of<const In>::value_type;
+    using out = typename view_of<Out>::value_type;
+    const auto source = readable(input);
+    const auto target = as_view(output);
+    const auto job =
+        chain_job::of(source.size(), options.border, checked_region(name, source, target, options), target);
+    const auto all = as_chain(given).stages;
+    if constexpr (pixel_memory_of<Executor> == pixel_memory::texture) {
+      const auto reader = texture_reader_of(name, input, target);
+      launch_stages<in, out>(where, [&](index_t /*left*/) { return reader; }, job, options.border_value, all);
+    } else {
+      const safe_input<in, Executor> safe(where, source, target, per_pixel);
+      const auto reader_at = [&](index_t left) { return reader_of(safe.view(), left); };
+      launch_stages<in, out>(where, reader_at, job, options.border_value, all);
+    }
+  }
 }
 
 /// See `stage::as`.

@@ -13,8 +13,8 @@
 #include <vector>
 
 #include "aperture/image/chain.hpp"
-#include "aperture/image/detail/gaussian_taps.hpp"
-#include "aperture/image/detail/linear_ops.hpp"
+#include "aperture/image/detail/stencil/ops/gaussian_taps.hpp"
+#include "aperture/image/detail/stencil/ops/linear.hpp"
 
 namespace aperture {
 
@@ -107,8 +107,8 @@ struct convolution_stage {
 };
 
 /// Calls `run.operator()<Size>()` with the size of a small square kernel, which is worth unrolling, or else with 0.
-template <bool Separable, class Run>
-void with_usual_size(index_t width, index_t height, const Run& run) {
+template <bool Separable, class Group>
+void with_usual_size(index_t width, index_t height, const Group& run) {
   if constexpr (Separable) {
     if (width == 9 && height == 9) return run.template operator()<9>();
   }

@@ -9,7 +9,7 @@
 #pragma once
 
 #include "aperture/image/chain.hpp"
-#include "aperture/image/detail/derivative_op.hpp"
+#include "aperture/image/detail/stencil/ops/derivative.hpp"
 
 namespace aperture {
 

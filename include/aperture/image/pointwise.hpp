@@ -3,7 +3,7 @@
 #pragma once
 
 #include "aperture/image/chain.hpp"
-#include "aperture/image/detail/pixel_ops.hpp"
+#include "aperture/image/detail/stencil/ops/pointwise.hpp"
 
 namespace aperture {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "aperture/image/detail/arguments.hpp"
-#include "aperture/image/detail/sampling.hpp"
+#include "aperture/image/detail/warp/sampling.hpp"
 
 namespace aperture {
 

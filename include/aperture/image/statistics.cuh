@@ -9,7 +9,7 @@
 #include <cub/device/device_select.cuh>
 
 #include "aperture/core/copy.hpp"
-#include "aperture/core/detail/scratch.hpp"
+#include "aperture/core/detail/memory/scratch.hpp"
 #include "aperture/core/gpu.cuh"
 #include "aperture/image/statistics.hpp"
 

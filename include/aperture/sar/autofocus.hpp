@@ -3,9 +3,9 @@
 
 #include <functional>
 
-#include "aperture/sar/detail/autofocus/engine.hpp"
-#include "aperture/sar/detail/block_size.hpp"
-#include "aperture/sar/detail/compression_engine.hpp"
+#include "aperture/sar/detail/autofocus/launch.hpp"
+#include "aperture/sar/detail/formation_engine.hpp"
+#include "aperture/sar/detail/range_compression/launch.hpp"
 
 namespace aperture::sar {
 

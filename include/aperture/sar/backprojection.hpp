@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "aperture/sar/detail/projector.hpp"
+#include "aperture/sar/detail/backprojection/projector.hpp"
 #include "aperture/sar/formation_options.hpp"
 #include "aperture/sar/grids.hpp"
 #include "aperture/sar/pulses.hpp"

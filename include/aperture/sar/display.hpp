@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "aperture/core/detail/scratch.hpp"
+#include "aperture/core/detail/memory/scratch.hpp"
 #include "aperture/image/statistics.hpp"
 #include "aperture/sar/pulses.hpp"
 

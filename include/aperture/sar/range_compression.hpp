@@ -1,7 +1,7 @@
 // Range compression: pulses to range profiles.
 #pragma once
 
-#include "aperture/sar/detail/compression_engine.hpp"
+#include "aperture/sar/detail/range_compression/launch.hpp"
 
 namespace aperture::sar {
 

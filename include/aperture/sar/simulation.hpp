@@ -4,7 +4,7 @@
 #include <cmath>
 #include <vector>
 
-#include "aperture/core/detail/scratch.hpp"
+#include "aperture/core/detail/memory/scratch.hpp"
 #include "aperture/sar/pulses.hpp"
 
 namespace aperture::sar {

@@ -6,7 +6,7 @@
 #include <numbers>
 
 #include "aperture/core/complex.hpp"
-#include "aperture/core/detail/lanes.hpp"
+#include "aperture/core/detail/simd/lanes.hpp"
 
 namespace aperture::detail {
 

@@ -5,7 +5,7 @@
 
 #include "aperture/core/copy.hpp"
 #include "aperture/core/detail/arguments.hpp"
-#include "aperture/core/detail/scratch.hpp"
+#include "aperture/core/detail/memory/scratch.hpp"
 #include "aperture/image/detail/readers.hpp"
 #include "aperture/image/detail/tile_style.hpp"
 
@@ -67,5 +67,26 @@ class APERTURE_HIDDEN safe_input {
   typename scratch_pool<space>::template buffer<Pixel> copy_{nullptr, {}};
   image_view<const Pixel, space> view_;
 };
+
+template <class Executor>
+inline constexpr bool filters_in_hardware = Executor::tuning_type::template has<hardware_filtering_kind>;
+
+template <class Executor, class In, class Out>
+constexpr void assert_resamplable() {
+  static_cast<void>(passes_checks<Executor, In, Out>);
+  static_assert(!filters_in_hardware<Executor> || !Executor::tuning_type::template has<pixel_memory> ||
+                    pixel_memory_of<Executor> == pixel_memory::texture,
+                "tune::hardware_filtering reads a texture");
+}
+
+/// Returns whether there is anything to do.
+template <class In, class Out, class Space>
+bool check_resampling(std::string_view name, const image_view<In, Space>& input, const image_view<Out, Space>& output) {
+  require(output.frames() == input.frames(), name, ": the output has ", output.frames(), " frames, but must have ",
+          input.frames());
+  require(output.empty() || !input.empty(), name, ": the input is ", input.size(), ", which has no pixels to make ",
+          output.size(), " from");
+  return !output.empty();
+}
 
 }  // namespace aperture::detail

@@ -1,10 +1,9 @@
-// Rectangles within a tile, and how a block's threads share them out.
+// Rectangles within a tile, and their distribution over a block's threads.
 #pragma once
 
 #include <cstddef>
 
-#include "aperture/core/detail/math.hpp"
-#include "aperture/core/view.hpp"
+#include "aperture/core/detail/launch/tile_grid.hpp"
 
 namespace aperture::detail {
 
@@ -62,6 +61,12 @@ struct byte_rows {
   }
 };
 
+/// A tile's rows in `image`.
+template <class T, class Space>
+APERTURE_INLINE byte_rows<index_t> rows_of(const output_tile& tile, const image_view<T, Space>& image) {
+  return {reinterpret_cast<std::byte*>(&image(tile.x, tile.y, tile.frame)), image.pitch()};
+}
+
 /// Walks down a column.
 template <class Unit, class Offset>
 struct strided {
@@ -87,9 +92,10 @@ APERTURE_INLINE cell cell_of(int item, int columns) {
   return {item - row * columns, row};
 }
 
-/// Calls `visit(column, row)` for this thread's share of a grid. Neighbouring threads get neighbouring columns.
+/// Calls `visit(column, row)` for this thread's cells of a grid. Consecutive threads get consecutive columns, so their
+/// accesses coalesce.
 template <int Threads, class Visit>
-APERTURE_INLINE void share_out(int columns, int rows, [[maybe_unused]] int thread, const Visit& visit) {
+APERTURE_INLINE void distribute(int columns, int rows, [[maybe_unused]] int thread, const Visit& visit) {
   if constexpr (Threads == 1) {
     for (int row = 0; row < rows; ++row) {
       for (int column = 0; column < columns; ++column) visit(column, row);
@@ -103,10 +109,10 @@ APERTURE_INLINE void share_out(int columns, int rows, [[maybe_unused]] int threa
   }
 }
 
-/// For work so light that finding a cell would cost more. A thread keeps to a column, so an address needs one addition
-/// for each row: `visit(column, first_row, stride)` does every `stride`th row. Some threads may get nothing.
+/// For work so light that the division in `cell_of` would dominate. A thread keeps to one column, so each row's address
+/// is one addition: `visit(column, first_row, stride)` does every `stride`th row. Some threads may get nothing.
 template <int Threads, class Visit>
-APERTURE_INLINE void share_columns(int columns, int thread, const Visit& visit) {
+APERTURE_INLINE void distribute_columns(int columns, int thread, const Visit& visit) {
   if (columns <= 0) return;
   const cell start = cell_of(thread, columns);
   const int stride = larger(cell_of(Threads, columns).row, 1);
@@ -115,9 +121,9 @@ APERTURE_INLINE void share_columns(int columns, int thread, const Visit& visit) 
   for (int column = start.column; column < columns; column += Threads) visit(column, start.row, stride);
 }
 
-/// Calls `visit(x, y)` for this thread's share of the points that are in `outer` and not in `hole`.
+/// Calls `visit(x, y)` for this thread's points of a halo: those in `outer` and not in `hole`.
 template <int Threads, class Visit>
-APERTURE_INLINE void share_out_rim(const box& outer, const box& hole, int thread, const Visit& visit) {
+APERTURE_INLINE void distribute_halo(const box& outer, const box& hole, int thread, const Visit& visit) {
   if (hole.contains(outer)) return;
   const box inner = hole.within(outer);
   APERTURE_UNROLL_BY(1)
@@ -126,7 +132,7 @@ APERTURE_INLINE void share_out_rim(const box& outer, const box& hole, int thread
     const bool ends = pass == 1;
     const int columns = outer.width() - (ends ? inner.width() : 0);
     const int rows = ends ? inner.height() : outer.height() - inner.height();
-    share_out<Threads>(columns, rows, thread, [&](int column, int row) APERTURE_INLINE_LAMBDA {
+    distribute<Threads>(columns, rows, thread, [&](int column, int row) APERTURE_INLINE_LAMBDA {
       const int x = outer.left + column;
       const int y = (ends ? inner.top : outer.top) + row;
       visit(ends && x >= inner.left ? x + inner.width() : x, !ends && y >= inner.top ? y + inner.height() : y);

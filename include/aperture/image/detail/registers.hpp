@@ -1,11 +1,11 @@
-// A stretch of an image's row in a GPU thread's registers. It moves in the widest loads and stores that there are,
-// and its pixels are picked out at offsets that are constants once the loops are unrolled.
+// A segment of an image's row in a GPU thread's registers. It moves in vector loads and stores of up to 16 bytes, and
+// its pixels are extracted at offsets that are constants once the loops are unrolled.
 #pragma once
 
 #include <type_traits>
 
 #include "aperture/core/detail/math.hpp"
-#include "aperture/image/detail/pairs.hpp"
+#include "aperture/image/detail/packed_pair.hpp"
 
 namespace aperture::detail {
 
@@ -50,7 +50,7 @@ class register_row {
   }
 
   APERTURE_INLINE void load_from(const void* first) {
-    load([&](int offset) APERTURE_INLINE_LAMBDA {
+    load([&](int offset) {
       return *reinterpret_cast<const piece<piece_bytes>*>(static_cast<const std::byte*>(first) + offset);
     });
   }
@@ -97,9 +97,7 @@ class register_row {
 
   /// Bytes `which` and `which + 1`. An odd pair is made from the even ones, which the stencil needs anyway.
   [[nodiscard]] APERTURE_INLINE packed_pair pair(int which) const {
-    const auto even = [&](int first) APERTURE_INLINE_LAMBDA {
-      return permute_bytes(word_at(first), 0, (first & 2) == 0 ? 0x4140 : 0x4342);
-    };
+    const auto even = [&](int first) { return permute_bytes(word_at(first), 0, (first & 2) == 0 ? 0x4140 : 0x4342); };
     return {(which & 1) == 0 ? even(which) : permute_bytes(even(which - 1), even(which + 1), 0x5432)};
   }
 

@@ -18,13 +18,13 @@ inline constexpr tap_memory tap_memory_of = Executor::tuning_type::template valu
 /// A tuning as one value. In a chain, a 0 leaves the choice to `patch_of`. It nests no struct: with one, GCC 12 can
 /// mangle a kernel's name in two ways, and its launch fails.
 struct tile_style {
-  bool gpu;
-  int block_x;
-  int block_y;
-  int resident_blocks;
-  int columns;
-  int pixels;
-  int batch;         // the loads that a pixel op has in flight
+  bool gpu = true;
+  int block_x = 1;
+  int block_y = 1;
+  int resident_blocks = 1;
+  int columns = 0;  // for each thread
+  int pixels = 0;
+  int batch = 1;     // the loads that a thread has in flight
   int reshapes = 1;  // 0 where a tuning names the block, so that a plan must keep its shape
 
   [[nodiscard]] APERTURE_HOST_DEVICE constexpr int threads() const { return block_x * block_y; }

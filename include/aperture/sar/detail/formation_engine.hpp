@@ -4,15 +4,29 @@
 #include <algorithm>
 #include <array>
 #include <utility>
+#include <vector>
+#include "aperture/sar/compression_options.hpp"
+#include "aperture/sar/method.hpp"
+#include "aperture/sar/pulses.hpp"
 
-#include "aperture/core/detail/inbox.hpp"
+#include "aperture/core/detail/memory/inbox.hpp"
 #include "aperture/sar/backprojection.hpp"
-#include "aperture/sar/detail/block_size.hpp"
-#include "aperture/sar/detail/compression_engine.hpp"
 #include "aperture/sar/detail/normalisation.hpp"
-#include "aperture/sar/detail/waiting_pulses.hpp"
+#include "aperture/sar/detail/range_compression/launch.hpp"
 
 namespace aperture::sar::detail {
+
+/// A block of pulses is long enough to amortise each tile's set-up, and short enough to show progress and bound memory.
+/// FFBP merges pulses only within a block, so it gets longer ones.
+inline index_t usual_block_pulses(const compression_options& options, index_t pixels, index_t bin_bytes, bool on_gpu,
+                                  projection_method method) {
+  const bool merges = method == projection_method::factorized;
+  const index_t backprojections = index_t{merges ? 64 : 1} << (on_gpu ? 32 : 28);
+  const index_t profile_bytes = index_t{on_gpu ? 256 : 64} << (merges ? 22 : 20);
+  const index_t by_work = std::clamp<index_t>(backprojections / larger<index_t>(pixels, 1), on_gpu ? 512 : 128, 4096);
+  const index_t most = std::min(by_work, divide_up(profile_bytes, profile_length(options) * bin_bytes));
+  return options.pulses > 0 ? std::min(most, options.pulses) : most;
+}
 
 template <real T, class Space>
 index_t choose_block_pulses(const compression_options& options, const streaming_options& streaming, index_t pixels) {
@@ -25,6 +39,36 @@ index_t choose_block_pulses(const compression_options& options, const streaming_
   if (streaming.block_pulses == 0) return usual;
   return options.pulses > 0 ? std::min(streaming.block_pulses, options.pulses) : streaming.block_pulses;
 }
+
+/// The geometry of the pulses that wait for their block to fill.
+struct waiting_pulses {
+  std::vector<pulse> pulses;
+  std::vector<vec3> receivers;
+  std::vector<sample_band> bands;
+  bool bistatic = false;
+  bool banded = false;
+
+  template <real T, class Space>
+  void append(const pulse_block<T, Space>& block) {
+    bistatic = bistatic || !block.receivers.empty();
+    banded = banded || !block.bands.empty();
+    for (std::size_t i = 0; i < block.pulses.size(); ++i) {
+      pulses.push_back(block.pulses[i]);
+      receivers.push_back(block.receivers.empty() ? block.pulses[i].position : block.receivers[i]);
+      bands.push_back(block.bands.empty() ? sample_band{0, block.samples.width()} : block.bands[i]);
+    }
+  }
+
+  [[nodiscard]] index_t count() const { return std::ssize(pulses); }
+
+  template <real T, class Space>
+  [[nodiscard]] pulse_block<T, Space> with(image_view<const complex<T>, Space> samples) const {
+    return {samples.rows(0, count()),
+            pulses,
+            {receivers.data(), bistatic ? receivers.size() : 0},
+            {bands.data(), banded ? bands.size() : 0}};
+  }
+};
 
 /// A unit that knows only this interface compiles no kernel.
 template <real T, executor Executor>
@@ -179,9 +223,9 @@ class APERTURE_HIDDEN formation_engine final : public formation<T, Executor> {
       return backend<space>::for_each(where_, size(), scale_pixel<T, space>{sums_.view(), factor});
     }
     const auto marks = copy_to_host(where_, left_out_);
-    const auto runs = make_table(where_, runs_kept({marks.data(), static_cast<std::size_t>(report_.pulses)}));
-    const scale_by_dwell<T, space> scale{sums_.view(), projector_->grid(), dwell_window_, runs.data(),
-                                         static_cast<int>(runs.width())};
+    const auto intervals = make_table(where_, intervals_kept({marks.data(), static_cast<std::size_t>(report_.pulses)}));
+    const scale_by_dwell<T, space> scale{sums_.view(), projector_->grid(), dwell_window_, intervals.data(),
+                                         static_cast<int>(intervals.width())};
     backend<space>::for_each(where_, size(), scale, 100);
     where_.wait();
   }

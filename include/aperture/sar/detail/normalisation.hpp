@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "aperture/fourier/detail/window_series.hpp"
-#include "aperture/sar/detail/job.hpp"
+#include "aperture/sar/detail/backprojection/job.hpp"
 
 namespace aperture::sar::detail {
 
@@ -17,15 +17,15 @@ struct scale_pixel {
   APERTURE_INLINE void operator()(index_t x, index_t y) const { image(x, y) = image(x, y) * factor; }
 };
 
-/// The runs of pulses that were not left out, in order.
-inline std::vector<pulse_range> runs_kept(std::span<const std::uint8_t> left_out) {
-  std::vector<pulse_range> runs;
+/// The intervals of consecutive pulses that were not left out, in order.
+inline std::vector<pulse_range> intervals_kept(std::span<const std::uint8_t> left_out) {
+  std::vector<pulse_range> intervals;
   for (int pulse = 0; const std::uint8_t missing : left_out) {
-    if (missing == 0 && (runs.empty() || runs.back().end != pulse)) runs.push_back({pulse, pulse});
+    if (missing == 0 && (intervals.empty() || intervals.back().end != pulse)) intervals.push_back({pulse, pulse});
     ++pulse;
-    if (missing == 0) runs.back().end = pulse;
+    if (missing == 0) intervals.back().end = pulse;
   }
-  return runs;
+  return intervals;
 }
 
 template <real T, class Space>
@@ -33,26 +33,27 @@ struct scale_by_dwell {
   image_view<complex<T>, Space> image;
   pixel_grid grid;
   window_series<double> window;
-  const pulse_range* runs;
-  int run_count;
+  const pulse_range* intervals;
+  int interval_count;
 
   APERTURE_INLINE void operator()(index_t x, index_t y) const {
     const dwell own = grid.clamped_dwell(x, y);
     const index_t first = own.first;
     double weight = 0;
-    for (int run = first_run_after(own.first); run < run_count && runs[run].first - first < own.count; ++run) {
-      weight += window.sum(larger(runs[run].first - first, index_t{0}),
-                           smaller<index_t>(runs[run].end - first, own.count), own.count);
+    for (int which = first_interval_after(own.first);
+         which < interval_count && intervals[which].first - first < own.count; ++which) {
+      weight += window.sum(larger(intervals[which].first - first, index_t{0}),
+                           smaller<index_t>(intervals[which].end - first, own.count), own.count);
     }
     image(x, y) = image(x, y) * static_cast<T>(weight == 0 ? 0 : 1 / weight);
   }
 
  private:
-  [[nodiscard]] APERTURE_INLINE int first_run_after(int pulse) const {
+  [[nodiscard]] APERTURE_INLINE int first_interval_after(int pulse) const {
     int low = 0;
-    for (int high = run_count; low < high;) {
+    for (int high = interval_count; low < high;) {
       const int middle = (low + high) / 2;
-      if (runs[middle].end > pulse) {
+      if (intervals[middle].end > pulse) {
         high = middle;
       } else {
         low = middle + 1;

@@ -2,7 +2,8 @@
 // all of them. It is made from `taps_of(j)`, which gives a `tap_pair` whose `first` counts channels along the row.
 #pragma once
 
-#include "aperture/core/detail/word_intrinsics.hpp"
+#include "aperture/core/detail/simd/swar.hpp"
+#include "aperture/image/detail/registers.hpp"
 #include "aperture/image/detail/resize/linear_arithmetic.hpp"
 
 namespace aperture::detail {
@@ -101,6 +102,91 @@ class packed_taps {
   int start_[Columns / 4];
   std::uint32_t picks_[Columns / 2];
   std::uint32_t weights_[Columns];
+};
+
+// `last_rows` holds the last two input rows, interpolated at a thread's columns. `push` takes the next row.
+// `store_between` writes an output row that has `share` of the later one, in groups of `Group` adjacent columns that
+// lie `gap` columns apart for each column in a group. Groups that start `room` or more along are left out.
+
+/// `group_from(j)` gives the group that starts with column j.
+template <int Group, int Columns, class Out, class RunFrom>
+APERTURE_INLINE void store_groups(Out* target, int gap, int room, const RunFrom& group_from) {
+  APERTURE_UNROLL
+  for (int j = 0; j < Columns; j += Group) {
+    const register_row<Out, Group> results = group_from(j);
+    if (j == 0 || j * gap < room) results.store_to(target + j * gap);
+  }
+}
+
+template <class In, class Out, int Columns>
+class last_rows {
+  using arithmetic = linear_arithmetic<In, Out>;
+  using sum = typename arithmetic::template row_sum<true>;
+
+ public:
+  APERTURE_INLINE void push(const sum (&row)[Columns]) {
+    APERTURE_UNROLL
+    for (int j = 0; j < Columns; ++j) {
+      upper_[j] = lower_[j];
+      lower_[j] = row[j];
+    }
+  }
+
+  template <int Group>
+  APERTURE_INLINE void store_between(sum share, Out* target, int gap, int room) const {
+    store_groups<Group, Columns>(target, gap, room, [&](int first) {
+      register_row<Out, Group> results{};
+      APERTURE_UNROLL
+      for (int j = 0; j < Group; ++j) results.set(j, arithmetic::down(upper_[first + j], lower_[first + j], share));
+      return results;
+    });
+  }
+
+ private:
+  sum upper_[Columns]{};
+  sum lower_[Columns]{};
+};
+
+/// Sums of bytes have 16 bits, so a column's two share a register, and one instruction weighs both.
+template <int Columns>
+  requires(Columns % 2 == 0)
+class last_rows<std::uint8_t, std::uint8_t, Columns> {
+ public:
+  APERTURE_INLINE void push(const std::uint32_t (&row)[Columns]) {
+    APERTURE_UNROLL
+    for (int j = 0; j < Columns; ++j) pairs_[j] = permute_bytes(pairs_[j], row[j], 0x5432);
+  }
+
+  template <int Group>
+  APERTURE_INLINE void store_between(std::uint32_t share, std::uint8_t* target, int gap, int room) {
+    // A weight of 256 does not fit in a byte. No later row needs the earlier sums, so duplicate the later ones and
+    // weight each by 128.
+    if (share == 256) {
+      APERTURE_UNROLL
+      for (int j = 0; j < Columns; ++j) pairs_[j] = permute_bytes(pairs_[j], 0, 0x3232);
+      share = 128;
+    }
+    const std::uint32_t weights = 256 + 255 * share;
+    // Each result is the third byte of its sum, so one permutation shifts and packs two.
+    const auto two = [&](int j) {
+      return permute_bytes(dot_halves<0>(pairs_[j], weights, 32768), dot_halves<0>(pairs_[j + 1], weights, 32768),
+                           0x62);
+    };
+    store_groups<Group, Columns>(target, gap, room, [&](int first) {
+      register_row<std::uint8_t, Group> results;
+      if constexpr (Group == 2) {
+        results.word_at(0) = static_cast<std::uint16_t>(two(first));
+      } else {
+        APERTURE_UNROLL
+        for (int j = 0; j < Group; j += 4)
+          results.word_at(j) = permute_bytes(two(first + j), two(first + j + 2), 0x5410);
+      }
+      return results;
+    });
+  }
+
+ private:
+  std::uint32_t pairs_[Columns]{};
 };
 
 }  // namespace aperture::detail

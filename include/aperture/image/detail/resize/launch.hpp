@@ -1,9 +1,8 @@
 // The host side of a resize: which kernel runs, and with which taps.
 #pragma once
 
-#include "aperture/image/detail/interpolation_tunings.hpp"
-#include "aperture/image/detail/resize/pass_program.hpp"
-#include "aperture/image/detail/resize/tile_plans.hpp"
+#include "aperture/image/detail/resize/cpu.hpp"
+#include "aperture/image/detail/resize/kernel_two_passes.hpp"
 
 namespace aperture::detail {
 
@@ -41,8 +40,38 @@ APERTURE_HIDDEN void resize_with_two_taps(const Executor& where, const Job& job)
     const two_tap_plan plan =
         plan_two_taps(facts_of<style>(where, job, taps), staged, sizeof(in), sizeof(out), alignment_of(job.output));
     const tile_grid grid(job.output.size(), job.output.frames(), plan.width, plan.height);
-    run_tiles(where, grid.count(), plan.shared_bytes, 4 * job.output_channels(),
-              two_tap_program<style, staged, Job, Taps>{job, plan, grid, taps});
+    launch_tiles(where, grid.count(), plan.shared_bytes, 4 * job.output_channels(),
+                 two_tap_program<style, staged, Job, Taps>{{job, plan, grid, taps}});
+  });
+}
+
+/// The vertical pass is the faster, so it comes first, unless the other order gives a much smaller intermediate image.
+template <executor Executor, class Input, class Out, class Space>
+APERTURE_HIDDEN void resize_in_passes(const Executor& where, const resize_job<Input, Out, Space>& job) {
+  using rule = window_rule<double>;
+  const resize_rules<rule> rules{rule(job.across), rule(job.down)};
+  const extent shorter{job.input_width(), job.down.to};
+  const extent narrower{job.output.width(), job.down.from};
+  const bool down_first = shorter.area() <= std::max(narrower.area(), shorter.width * job.down.from / 8);
+  const extent size = down_first ? shorter : narrower;
+  scratch_pool<Space> scratch(where, scratch_life::call);
+  const auto memory = scratch.template take<double>(size, job.output.frames());
+  const image_view<double, Space> middle{memory.get(), size, 0, {job.output.frames()}};
+
+  with_taps<tap_memory::global>(where, rules, job.size(), [&](const auto& stored) {
+    const auto pass = [&]<class From, class To>(const From& from, const image_view<To, Space>& to, bool vertical) {
+      const rule& axis = vertical ? rules.down : rules.across;
+      const pass_program<runs_gpu_tiles<Executor>, From, To, Space> program{
+          from,
+          to,
+          {stored.records + (vertical ? rules.bytes_for(job.across.to, 0) : 0), axis.record_bytes()},
+          vertical,
+          job.channels};
+      launch_tiles(where, program.grid.count(), 0,
+                   static_cast<double>(to.size().area() * to.frames()) * axis.most_taps(), program);
+    };
+    pass(job.input, middle, down_first);
+    pass(image_view<const double, Space>(middle), job.output, !down_first);
   });
 }
 
@@ -60,8 +89,8 @@ APERTURE_HIDDEN void resize_with_many_taps(const Executor& where, const Job& job
     const many_tap_plan plan = plan_many_taps(facts_of<style>(where, job, taps), rules.across.most_taps(), sizeof(sum));
     const tile_grid grid(job.output.size(), job.output.frames(), plan.width, plan.height);
     const double taps_each = rules.across.most_taps() + job.across.scale * rules.down.most_taps();
-    run_tiles(where, grid.count(), plan.shared_bytes, taps_each * job.output_channels(),
-              many_tap_program<style, Job, Taps>{job, plan, grid, aligned, taps});
+    launch_tiles(where, grid.count(), plan.shared_bytes, taps_each * job.output_channels(),
+                 many_tap_program<style, Job, Taps>{{job, plan, grid, aligned, taps}});
   });
 }
 

@@ -1,8 +1,8 @@
 // Where a resize keeps its records of taps: worked out by each block, or in a table in global or constant memory.
 #pragma once
 
-#include "aperture/core/detail/scratch.hpp"
-#include "aperture/image/detail/tile_grid.hpp"
+#include "aperture/core/detail/launch/tile_grid.hpp"
+#include "aperture/core/detail/memory/scratch.hpp"
 #include "aperture/image/detail/tile_style.hpp"
 
 namespace aperture::detail {
@@ -44,7 +44,7 @@ struct resize_rules {
     return columns * index_t{across.record_bytes()} + rows * index_t{down.record_bytes()};
   }
 
-  /// Writes the share of one of `workers`. They take the rows in the opposite order, so that few get a record of each.
+  /// Writes one worker's records. Workers take the rows in reverse order, so that few get both a column and a row.
   APERTURE_INLINE void write(const tile_pixels& part, int worker, int workers, std::byte* records) const {
     APERTURE_UNROLL_BY(1)
     for (int axis = 0; axis < 2; ++axis) {
@@ -77,10 +77,9 @@ struct computed_taps {
   }
 
   template <int Threads, class Block>
-  APERTURE_INLINE auto of_tile(Block& block, const tile_pixels& tile, std::byte* shared) const {
-    block.each_thread([&](char& /*state*/, int thread)
-                          APERTURE_INLINE_LAMBDA { rules.write(tile, thread, Threads, shared); });
-    block.barrier();
+  APERTURE_INLINE auto of_tile(Block block, const tile_pixels& tile, std::byte* shared) const {
+    for (const int thread : block) rules.write(tile, thread, Threads, shared);
+    block.barrier();  // Every thread reads records that others wrote.
     return rules.find(tile, tile, shared);
   }
 };
@@ -100,7 +99,7 @@ struct stored_taps {
   [[nodiscard]] static index_t shared_bytes(int /*columns*/, int /*rows*/) { return 0; }
 
   template <int Threads, class Block>
-  APERTURE_INLINE auto of_tile(Block& /*block*/, const tile_pixels& tile, std::byte* /*shared*/) const {
+  APERTURE_INLINE auto of_tile(Block /*block*/, const tile_pixels& tile, std::byte* /*shared*/) const {
     if constexpr (std::is_pointer_v<Records>) {
       return rules.find(tile, whole, records);
     } else {
@@ -120,12 +119,11 @@ struct table_program {
 
   template <int VectorBytes>
   APERTURE_INLINE void run(block_id id, std::byte* /*shared*/) const {
-    thread_block<char, threads, VectorBytes == 0>{}.each_thread(
-        [&](char& /*state*/, int thread) APERTURE_INLINE_LAMBDA {
-          const int worker = static_cast<int>(id.x) * threads + thread;
-          const int workers = larger(whole.width, whole.height);
-          if (worker < workers) rules.write(whole, worker, workers, records);
-        });
+    const int workers = larger(whole.width, whole.height);
+    for (const int thread : thread_block<threads, VectorBytes == 0>{}) {
+      const int worker = static_cast<int>(id.x) * threads + thread;
+      if (worker < workers) rules.write(whole, worker, workers, records);
+    }
   }
 };
 
@@ -146,8 +144,8 @@ APERTURE_HIDDEN void with_taps(const Executor& where, const resize_rules<Rule>& 
     }
     scratch_pool<memory_space_of<Executor>> scratch(where, scratch_life::call);
     const auto records = scratch.template take<std::byte>(bytes);
-    run_tiles(where, divide_up(std::max(size.width, size.height), table_program<Rule>::threads), 0,
-              2. * static_cast<double>(bytes), table_program<Rule>{rules, whole, records.get()});
+    launch_tiles(where, divide_up(std::max(size.width, size.height), table_program<Rule>::threads), 0,
+                 2. * static_cast<double>(bytes), table_program<Rule>{rules, whole, records.get()});
     use(stored_taps<Rule, const std::byte*>{rules, whole, records.get()});
   }
 }

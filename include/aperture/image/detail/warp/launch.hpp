@@ -1,10 +1,9 @@
 // The host side of a warp or a remap.
 #pragma once
 
-#include "aperture/image/detail/interpolation_tunings.hpp"
-#include "aperture/image/detail/resampling_checks.hpp"
+#include "aperture/image/detail/arguments.hpp"
 #include "aperture/image/detail/warp/coordinate_maps.hpp"
-#include "aperture/image/detail/warp/program.hpp"
+#include "aperture/image/detail/warp/cpu.hpp"
 
 namespace aperture::detail {
 
@@ -16,22 +15,14 @@ APERTURE_HIDDEN void launch_warp(const Executor& where, const Image& image, cons
   constexpr int taps = footprint<Filter>::taps;
   constexpr int width = style.block_x * style.columns;
   constexpr int height = style.block_y * std::max(style.pixels / style.columns, 1);
-  warp_plan plan{};
-  if constexpr (style.gpu) {
-    plan.results_pitch = stores_directly<Out> ? 0 : staged_pitch(width * sizeof(Out));
-    plan.box_start = warp_plan::results_start + height * plan.results_pitch;
-  }
-  if constexpr (Source == warp_source::staged) {
-    // Room for the tile turned by any angle, and shrunk by a third or so.
-    constexpr int side = width + height + taps;
-    const index_t room = backend<Space>::resources(where, style.resident_blocks).shared_bytes - plan.box_start;
-    plan.box_bytes = static_cast<int>(std::clamp<index_t>(room, 0, index_t{side} * staged_pitch(side * sizeof(in))));
-  }
+  const warp_plan plan = plan_warp<Source, in, Out>(style, {width, height}, taps, [&] {
+    return backend<Space>::resources(where, style.resident_blocks).shared_bytes;
+  });
   const tile_grid grid(output.size(), output.frames(), width, height);
   const double effort =
       static_cast<double>(output.size().area() * output.frames()) * (20 + 4 * taps * taps * channel_count<in>);
-  run_tiles(where, grid.count(), plan.box_start + plan.box_bytes, effort,
-            warp_program<style, Filter, Source, Image, Map, Out, Space>{image, map, output, grid, plan});
+  launch_tiles(where, grid.count(), plan.box_start + plan.box_bytes, effort,
+               warp_program<style, Filter, Source, Image, Map, Out, Space>{image, map, output, grid, plan});
 }
 
 /// Calls `use(source, image)` with the input as the tuning says to read it.

@@ -5,9 +5,9 @@
 #include <numeric>
 #include <vector>
 
-#include "aperture/core/detail/scratch.hpp"
+#include "aperture/core/detail/memory/scratch.hpp"
 #include "aperture/fourier/fft.hpp"
-#include "aperture/sar/detail/autofocus/steps.hpp"
+#include "aperture/sar/detail/autofocus/kernel.hpp"
 
 namespace aperture::sar::detail {
 
@@ -46,8 +46,8 @@ struct leading_mode {
 
 inline double phase_of(const complex<double>& value) { return std::atan2(value.im, value.re); }
 
-/// Takes out jumps of a turn, and then the straight line that fits best, which would only move the image.
-APERTURE_OUT_OF_LINE void straighten(std::span<double> phases) {
+/// Unwraps the phases, and removes their least-squares line, which would only shift the image.
+APERTURE_OUT_OF_LINE void unwrap_and_detrend(std::span<double> phases) {
   for (std::size_t pulse = 1; pulse < phases.size(); ++pulse)
     phases[pulse] = phases[pulse - 1] + std::remainder(phases[pulse] - phases[pulse - 1], 2 * pi);
   const auto count = static_cast<double>(phases.size());
@@ -75,7 +75,7 @@ inline double share_defocused(std::span<const complex<double>> common) {
 template <real T, executor Executor>
 class APERTURE_HIDDEN phase_estimator {
   using space = memory_space_of<Executor>;
-  using run = backend<space>;
+  using on = backend<space>;
 
  public:
   /// `size` is the histories': pulses by scatterers.
@@ -88,12 +88,12 @@ class APERTURE_HIDDEN phase_estimator {
         fft_(where, padded_.size(), {.dimensions = 1}),
         scratch_(where) {}
 
-  /// The correction for each pulse, in radians, to within a line and whole turns. A wide window sees a quick error, and
-  /// a narrow one less clutter.
+  /// The correction for each pulse, in radians, to within a line and whole cycles. A wide window sees a quick error,
+  /// and a narrow one less clutter.
   std::vector<double> estimate(image_view<const complex<T>, space> histories) {
     const auto pulses = static_cast<double>(histories.width());
     std::vector<double> correction(static_cast<std::size_t>(histories.width()));
-    run::clear(where_, centers_.data(), centers_.bytes());
+    on::clear(where_, centers_.data(), centers_.bytes());
     double cycles_per_pulse = 0.25;
     double widest = 0;
     do {
@@ -113,23 +113,23 @@ class APERTURE_HIDDEN phase_estimator {
   /// Leaves each scatterer's own history in `padded_`.
   void isolate(image_view<const complex<T>, space> histories, std::span<const double> correction, index_t reach) {
     const auto phases = scratch_.upload(where_, correction);
-    run::for_each(where_, padded_.size(), load_history<T, space>{histories, phases.get(), padded_.view()}, 8);
+    on::for_each(where_, padded_.size(), load_history<T, space>{histories, phases.get(), padded_.view()}, 8);
     fft_.forward(padded_);
-    run::for_each(where_, centers_.size(), find_center<T, space>{padded_.view(), reach, centers_.data()}, 16 * reach);
-    run::for_each(where_, padded_.size(), cut_window<T, space>{padded_.view(), reach, centers_.data()}, 4);
+    on::for_each(where_, centers_.size(), find_center<T, space>{padded_.view(), reach, centers_.data()}, 16 * reach);
+    on::for_each(where_, padded_.size(), window_spectrum<T, space>{padded_.view(), reach, centers_.data()}, 4);
     fft_.inverse(padded_);
-    run::for_each(where_, histories.size(), level_history<T, space>{padded_.view(), centers_.data()}, 8);
+    on::for_each(where_, histories.size(), remove_doppler_offset<T, space>{padded_.view(), centers_.data()}, 8);
   }
 
   /// Returns false if the clutter could have made the error up. To remove it would then do more harm than good.
   bool remove_common_error(extent size, index_t stride, std::span<double> correction) {
     const auto histories = padded_.crop({0, 0, size.width, size.height});
-    run::for_each(where_, products_.size(), correlate_histories<T, space>{histories, stride, products_.view()},
-                  size.width);
+    on::for_each(where_, products_.size(), correlate_histories<T, space>{histories, stride, products_.view()},
+                 size.width);
     const leading_mode mode(copy_to_host(where_, products_));
     const auto weights = scratch_.upload(where_, std::span(mode.weights));
-    run::for_each(where_, common_.size(), combine_histories<T, space>{histories, weights.get(), common_.data()},
-                  size.height);
+    on::for_each(where_, common_.size(), combine_histories<T, space>{histories, weights.get(), common_.data()},
+                 size.height);
 
     const auto on_host = copy_to_host(where_, common_);
     const std::span common(on_host.data(), static_cast<std::size_t>(size.width));
@@ -138,17 +138,17 @@ class APERTURE_HIDDEN phase_estimator {
     return true;
   }
 
-  /// The eigenvector takes two scatterers at one range for one with an error. Their sharpness is not misled by that,
-  /// and this is a step towards its nearest maximum. It sees no quicker an error than `cycles_per_pulse`.
+  /// One iteration of sharpness maximisation. The eigenvector mistakes two scatterers at one range for one with a phase
+  /// error, and this corrects that. The update is low-pass filtered to `cycles_per_pulse`.
   void sharpen(image_view<const complex<T>, space> histories, double cycles_per_pulse, std::span<double> correction) {
     const auto phases = scratch_.upload(where_, std::span<const double>(correction));
-    run::for_each(where_, padded_.size(), load_history<T, space>{histories, phases.get(), padded_.view()}, 8);
+    on::for_each(where_, padded_.size(), load_history<T, space>{histories, phases.get(), padded_.view()}, 8);
     fft_.forward(padded_);
-    run::for_each(where_, padded_.size(), stress_peaks<T, space>{padded_.view()});
+    on::for_each(where_, padded_.size(), sharpness_gradient<T, space>{padded_.view()});
     fft_.inverse(padded_);
-    run::for_each(where_, common_.size(),
-                  compare_histories<T, space>{histories, phases.get(), padded_.view(), common_.data()},
-                  histories.height());
+    on::for_each(where_, common_.size(),
+                 compare_histories<T, space>{histories, phases.get(), padded_.view(), common_.data()},
+                 histories.height());
 
     const auto each = copy_to_host(where_, common_);
     const auto reach = static_cast<index_t>(0.24 / cycles_per_pulse);

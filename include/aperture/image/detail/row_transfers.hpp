@@ -1,0 +1,116 @@
+// Copies of rows between global and shared memory in aligned, coalesced 16-byte accesses, whatever the image's pitch.
+// On the way in, each row keeps its address modulo 16. On the way out, rows are shifted into alignment.
+#pragma once
+
+#include "aperture/image/detail/box.hpp"
+#include "aperture/image/detail/registers.hpp"
+
+namespace aperture::detail {
+
+APERTURE_INLINE int misalignment(const void* address) {
+  return static_cast<int>(reinterpret_cast<std::uintptr_t>(address) % 16);
+}
+
+template <class Byte>
+APERTURE_INLINE Byte* piece_around(Byte* address) {
+  return address - misalignment(address);
+}
+
+/// The room that `bytes` need, with the rest of the pieces at both ends. An odd count of pieces spreads a column over
+/// the banks.
+APERTURE_HOST_DEVICE constexpr int staged_pitch(int bytes) { return round_up(bytes + 30, 16) | 16; }
+
+/// The part of each row that is wanted, and how much more of the row lies on either side, in bytes.
+struct row_part {
+  int count;
+  int before;
+  int after;
+
+  APERTURE_INLINE static row_part of(index_t first, int count, index_t row_bytes) {
+    return {count, static_cast<int>(smaller(first, index_t{32})),
+            static_cast<int>(smaller(row_bytes - first - count, index_t{32}))};
+  }
+};
+
+/// The first wanted byte of a row, or null to skip it; and its place, which has the same misalignment.
+struct row_move {
+  const std::byte* from;
+  std::byte* to;
+};
+
+/// Starts to copy the row `move_of(i)` for each i in [0, rows); `finish_copies` waits. No byte outside a row is read.
+template <int Threads, class MoveOf>
+APERTURE_INLINE void stage_any_rows(const row_part& part, int rows, int thread, const MoveOf& move_of) {
+  distribute_columns<Threads>(divide_up(part.count + 15, 16), thread, [&](int piece, int row, int stride) {
+    APERTURE_UNROLL_BY(1)
+    for (; row < rows; row += stride) {
+      const row_move move = move_of(row);
+      const int first = 16 * piece - misalignment(move.from);
+      if (move.from == nullptr || first >= part.count) continue;
+      if (first >= -part.before && first + 16 <= part.count + part.after) {
+        start_copy(move.to + first, move.from + first);
+        continue;
+      }
+      // The piece juts out of the row. Its bytes beyond either end repeat the one at that end.
+      std::byte bytes[16];
+      APERTURE_UNROLL
+      for (int i = 0; i < 16; ++i) bytes[i] = move.from[smaller(larger(first + i, 0), part.count - 1)];
+      APERTURE_UNROLL
+      for (int i = 0; i < 16; ++i) move.to[first + i] = bytes[i];
+    }
+  });
+}
+
+/// The same, but where the rows are `even`ly spaced and no piece can jut out, a piece costs only two additions and two
+/// masks. That is most of any image.
+template <int Threads, class MoveOf>
+APERTURE_INLINE void stage_rows(const row_part& part, int rows, bool even, index_t from_pitch, int to_pitch, int thread,
+                                const MoveOf& move_of) {
+  const row_move top = move_of(0);
+  const bool alike = from_pitch % 16 == 0;
+  const int least_skipped = alike ? misalignment(top.from) : 0;
+  const int most_skipped = alike ? least_skipped : 15;
+  const int pieces = divide_up(most_skipped + part.count, 16);
+  if (!even || most_skipped > part.before || 16 * pieces - least_skipped > part.count + part.after) {
+    return stage_any_rows<Threads>(part, rows, thread, move_of);
+  }
+  distribute_columns<Threads>(pieces, thread, [&](int piece, int row, int stride) {
+    strided<const std::byte, index_t> from{top.from + (row * from_pitch + index_t{16} * piece), from_pitch * stride};
+    strided<std::byte, int> to{top.to + (row * to_pitch + 16 * piece), to_pitch * stride};
+    APERTURE_UNROLL_BY(1)
+    for (; row < rows; row += stride) start_copy(piece_around(to.next()), piece_around(from.next()));
+  });
+}
+
+/// `from` has four spare bytes after each row.
+template <int Threads>
+APERTURE_CALLED_ON_CPU void store_rows_aligned(byte_rows<int> from, byte_rows<index_t> to, int row_bytes, int rows,
+                                               int thread) {
+  using byte = std::uint8_t;
+  // `copy(source, target, head, column)` does its part of a row whose first `head` bytes come before a multiple of 16.
+  const auto each_row = [&](int columns, const auto& copy) {
+    distribute_columns<Threads>(columns, thread, [&](int column, int y, int stride) {
+      strided<byte, int> source{from.at<byte>(0, y), from.pitch * stride};
+      strided<byte, index_t> target{to.at<byte>(0, y), to.pitch * stride};
+      APERTURE_UNROLL_BY(1)
+      for (; y < rows; y += stride) {
+        const auto head = static_cast<int>((0 - reinterpret_cast<std::uintptr_t>(target.place)) % 16);
+        copy(source.next(), target.next(), head, column);
+      }
+    });
+  };
+  each_row(row_bytes / 16, [&](const byte* source, byte* target, int head, int column) {
+    const int x = head + 16 * column;
+    if (x + 16 > row_bytes) return;
+    unaligned_row<byte, 16> bytes;
+    bytes.load(source + x, false);
+    bytes.units().store_to(target + x);
+  });
+  // The head and the tail.
+  each_row(row_bytes % 16 + 16, [&](const byte* source, byte* target, int head, int slot) {
+    const int x = slot < head ? slot : slot + (larger(row_bytes - head, 0) & -16);
+    if (x < row_bytes) target[x] = source[x];
+  });
+}
+
+}  // namespace aperture::detail

@@ -1,0 +1,91 @@
+// What a stage needs to become ops: a home for its taps, and the border's constant.
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <span>
+#include <tuple>
+#include <vector>
+
+#include "aperture/core/detail/memory/scratch.hpp"
+#include "aperture/image/border.hpp"
+#include "aperture/image/detail/stencil/defaults.hpp"
+#include "aperture/image/tuning.hpp"
+
+namespace aperture::detail {
+
+/// Taps held by value, which as part of a kernel's argument puts them in constant memory.
+template <class Weight, int Capacity>
+struct tap_array {
+  Weight weight[Capacity];
+
+  APERTURE_INLINE Weight operator[](int which) const { return weight[which]; }
+};
+
+template <executor Executor, tap_memory Memory>
+class APERTURE_HIDDEN binder {
+  using space = memory_space_of<Executor>;
+
+ public:
+  static constexpr tap_memory memory = Memory;
+  static constexpr bool for_gpu = runs_gpu_tiles<Executor>;
+
+  template <class Weight, int Capacity>
+  using fixed_table = std::conditional_t<Memory == tap_memory::global, const Weight*, tap_array<Weight, Capacity>>;
+  /// The CPU has no constant memory to run out of.
+  template <class Weight, int Capacity>
+  using any_size_table = std::conditional_t<for_gpu, fixed_table<Weight, Capacity>, const Weight*>;
+
+  binder(const Executor& where, const channel_values& border_value)
+      : where_(where), border_value_(border_value), scratch_(where, scratch_life::call) {}
+
+  /// A table in global memory lasts as long as the binder.
+  template <class Weight, class Table>
+  __attribute__((noinline)) void fill(Table& table, std::span<const double> taps) {
+    std::vector<Weight> weights(round_up(taps.size(), 2));  // An upload is whole words.
+    std::ranges::transform(taps, weights.begin(), [](double tap) { return static_cast<Weight>(tap); });
+    if constexpr (std::is_pointer_v<Table>) {
+      const std::span words(reinterpret_cast<const stored_word*>(weights.data()), weights.size() * sizeof(Weight) / 4);
+      table = reinterpret_cast<Table>(uploads_.emplace_back(scratch_.upload(where_, words)).get());
+    } else if (taps.size() <= std::size(table.weight)) {
+      std::copy_n(weights.begin(), taps.size(), table.weight);
+    } else {
+      overflowed_ = true;
+    }
+  }
+
+  /// Whether some taps did not fit their table in constant memory.
+  [[nodiscard]] bool overflowed() const { return overflowed_; }
+
+  template <class Op>
+  [[nodiscard]] link<Op> linked(const Op& op) const {
+    link<Op> result{op, {}};
+    if constexpr (Op::kind != op_kind::pixel) result.outside = pixel_of<typename Op::input>(border_value_);
+    return result;
+  }
+
+ private:
+  struct APERTURE_MAY_ALIAS stored_word {
+    std::byte bytes[4];
+  };
+
+  Executor where_;
+  channel_values border_value_;
+  scratch_pool<space> scratch_;
+  std::vector<typename scratch_pool<space>::template buffer<stored_word>> uploads_;
+  bool overflowed_ = false;
+};
+
+/// The ops of the stages from `Index` on, as a tuple of links. Each stage but the last chooses its own output type.
+template <class In, class Out, std::size_t Index = 0, class Binder, class... Stages>
+auto bind_stages(Binder& context, const std::tuple<Stages...>& stages) {
+  if constexpr (Index + 1 == sizeof...(Stages)) {
+    return std::get<Index>(stages).template bind<In, Out>(context);
+  } else {
+    using between = typename std::tuple_element_t<Index, std::tuple<Stages...>>::template result<In>;
+    const auto own = std::get<Index>(stages).template bind<In, between>(context);
+    return std::tuple_cat(own, bind_stages<between, Out, Index + 1>(context, stages));
+  }
+}
+
+}  // namespace aperture::detail

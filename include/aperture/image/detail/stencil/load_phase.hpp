@@ -1,0 +1,128 @@
+// The phase that reads the image: it runs a pixel op over a tile and its halo, and supplies the border.
+#pragma once
+
+#include "aperture/image/detail/stencil/cpu.hpp"
+
+namespace aperture::detail {
+
+template <tile_style Style, class Op, class Reader, class Rows, bool HasHalo>
+struct load_phase {
+  using in = typename Op::input_unit;
+  using out = typename Op::output_unit;
+  static constexpr int threads = Style.threads();
+  static constexpr int columns = patch_of<Op>(Style).columns;
+  static constexpr bool only_copies = std::same_as<Op, staging_op<typename Op::input>>;
+  static constexpr bool copies_pieces = only_copies && columns * sizeof(in) == 16;
+  // A copy keeps in flight as many groups as fit in the registers that the stencil will need later.
+  static constexpr int registers = 65536 / (threads * Style.resident_blocks);
+  static constexpr int batch =
+      only_copies ? smaller(larger(registers / 10, 4), 13) : smaller(patch_of<Op>(Style).rows, 4);
+
+  const Op& op;
+  const Reader& reader;
+  const tile_place& tile;
+  Rows sink;
+
+  /// Fills `pixels`. Those beyond a constant border are `outside`.
+  APERTURE_INLINE void operator()(const box& pixels, const typename Op::output& outside, int thread) const {
+    const box wanted = pixels.in_units(Op::step);
+    box body{};
+    if constexpr (!Style.gpu) {
+      body = wanted.within(tile.image().in_units(Op::step));
+      load_rows_on_cpu(op, reader, tile, body, sink);
+    } else if constexpr (Reader::addressable) {
+      body = whole_groups(wanted);
+      load_groups(body, thread);
+      if (HasHalo && tile.border != border_mode::constant) body = load_rows_beyond(body, wanted, thread);
+    }
+    load_halo(wanted, body, outside, thread);
+    if constexpr (only_copies) finish_copies();
+  }
+
+ private:
+  /// The groups that touch `wanted` and can be read without leaving the image.
+  [[nodiscard]] APERTURE_INLINE box whole_groups(const box& wanted) const {
+    using group = typename Reader::template group<in, columns>;
+    if (!reader.aligned && !group::possible) return {};
+    const int margin = reader.aligned ? 0 : group::overreach;
+    const box image = tile.image().in_units(Op::step);
+    const int left = larger(wanted.left, image.left + margin + columns - 1) & -columns;
+    const int right = smaller(wanted.right + columns - 1, image.right - margin) & -columns;
+    return {left, larger(wanted.top, image.top), larger(left, right), smaller(wanted.bottom, image.bottom)};
+  }
+
+  APERTURE_INLINE void load_groups(const box& body, int thread) const {
+    distribute_columns<threads>(body.width() / columns, thread, [&](int group, int row, int stride) {
+      const int x = body.left + group * columns;
+      auto from = reader.template column_at<in>(tile, x, body.top + row, stride);
+      strided<out, decltype(sink.pitch)> to{sink.template at<out>(x, body.top + row), sink.pitch * stride};
+      if constexpr (copies_pieces) {
+        if (reader.aligned) {
+          APERTURE_UNROLL_BY(1)
+          for (; row < body.height(); row += stride) start_copy(to.next(), from.next());
+          return;
+        }
+      }
+      APERTURE_UNROLL_BY(1)
+      for (; row < body.height(); row += batch * stride) load_batch<batch>(from, to, body.height() - row, stride);
+    });
+  }
+
+  /// The rows above and below the image are copies of its own, and come in groups too. A unit at a time, their
+  /// latencies would add up to most of a small image's time. Returns `body` with those rows.
+  [[nodiscard]] APERTURE_INLINE box load_rows_beyond(const box& body, const box& wanted, int thread) const {
+    const int rows = wanted.height() - body.height();
+    if (rows == 0 || body.width() == 0) return body;
+    distribute<threads>(body.width() / columns, rows, thread, [&](int group, int row) {
+      const int x = body.left + group * columns;
+      const int y = wanted.top + row + (wanted.top + row < body.top ? 0 : body.height());
+      auto from = reader.template column_at<in>(tile, x, tile.row(y) - tile.y, 1);
+      strided<out, int> to{sink.template at<out>(x, y), 0};
+      if constexpr (copies_pieces) {
+        if (reader.aligned) return start_copy(to.next(), from.next());
+      }
+      load_batch<1>(from, to, 1, 1);
+    });
+    return {body.left, wanted.top, body.right, wanted.bottom};
+  }
+
+  /// A thread starts several loads before it uses the first.
+  template <int Count, class From, class To>
+  APERTURE_INLINE void load_batch(From& from, To& to, int rows_left, int stride) const {
+    typename Reader::template group<in, columns> loaded[Count];
+    APERTURE_UNROLL
+    for (int i = 0; i < Count; ++i) {
+      const auto first = from.next();
+      if (i * stride < rows_left) loaded[i].load(first, !copies_pieces && reader.aligned);
+    }
+    if constexpr (Count > 1) issue_loads();
+    APERTURE_UNROLL
+    for (int i = 0; i < Count; ++i) {
+      if (i * stride >= rows_left) break;
+      const auto values = loaded[i].units();
+      if constexpr (only_copies) {
+        values.store_to(to.next());
+      } else {
+        register_row<out, columns> results{};
+        APERTURE_UNROLL
+        for (int j = 0; j < columns; ++j) results.set(j, op(values[j]));
+        results.store_to(to.next());
+      }
+    }
+  }
+
+  /// What is left goes a unit at a time: the border at the sides, and the ragged ends of rows.
+  APERTURE_CALLED_ON_CPU void load_halo(const box& wanted, const box& body, const typename Op::output& outside,
+                                        int thread) const {
+    distribute_halo<threads>(wanted, body, thread, [&](int x, int y) {
+      const int channel = wrap_index(x, int{Op::step});
+      const index_t column = tile.column((x - channel) / Op::step);
+      const index_t row = tile.row(y);
+      *sink.template at<out>(x, y) = column < 0 || row < 0
+                                         ? reinterpret_cast<const out*>(&outside)[channel]
+                                         : op(reader.template read<in>(column, channel, row, tile.frame));
+    });
+  }
+};
+
+}  // namespace aperture::detail

@@ -1,0 +1,160 @@
+// Chooses the factorisation: the size of the last level's subimages, the number of levels, and the ratio between them.
+#pragma once
+
+#include <optional>
+
+#include "aperture/sar/detail/ffbp/defaults.hpp"
+#include "aperture/sar/detail/ffbp/range_shift.hpp"
+#include "aperture/sar/detail/ffbp/track_survey.hpp"
+#include "aperture/sar/method.hpp"
+
+namespace aperture::sar::detail {
+
+/// What the planner is asked for.
+struct ffbp_task {
+  factorization_options options;
+  double upsample;
+  int sinc_power;  // the response that was divided out of the profiles
+  double arithmetic_error;
+  double bin_bytes;
+  double direct_cost;  // for each pixel and pulse
+  double leaf_cost;    // the same for a merged pulse
+  ffbp_costs costs;
+  bool first_pass = true;  // Later ones are planned while the GPU works.
+  bool wide_vectors = true;
+
+  /// The first shift restores plain samples, and the last makes them the coefficients of a cubic B-spline.
+  [[nodiscard]] shift_task shift(const track_survey& track, int level, int levels) const {
+    return {track.half_band, (level == 0 ? sinc_power : 0) - (level == levels - 1 ? 4 : 0)};
+  }
+
+  /// The squared error that each level's decimation may have, once the shifts and the spline have had their share.
+  [[nodiscard]] double tolerance(const track_survey& track, int levels) const {
+    if (track.half_band > 0.3) return 0;
+    double shifts = 0;
+    for (int level = 0; level < levels; ++level) shifts += shift(track, level, levels).error();
+    // With one level, one filter has both gains, and a pulse's own band is slightly offset from the merged one.
+    if (levels == 1) shifts += 14 * track.half_band * (track.detuning + track.half_band * track.stretch);
+    const double spline = cubic_error(track.half_band);
+    const double rest = std::pow(10, options.accuracy_db / 10) - shifts * shifts - 2 * spline * spline -
+                        arithmetic_error * arithmetic_error;
+    // Half of it is held back for the corners of subimages.
+    return rest / (2 * levels);
+  }
+
+  /// The memory of a level, for one row of subimages.
+  [[nodiscard]] double row_bytes(index_t subimages, double pulses, double window) const {
+    return static_cast<double>(subimages) * pulses * (window * bin_bytes + sizeof(projection_pulse));
+  }
+
+  /// What is left for each level, beside the weights and the other tables.
+  [[nodiscard]] double bytes_per_level(const cell_boxes& cells, double pulses, int levels) const {
+    const auto cell_count = static_cast<double>(cells.count_of(cells.cell_size()).area());
+    return (static_cast<double>(options.scratch_bytes) - 256 * cell_count) / levels - (10 * bin_bytes + 64) * pulses;
+  }
+
+  [[nodiscard]] double merge_cost(const track_survey& track, int level, index_t subimages, double pulses,
+                                  double window) const {
+    const double per_bin = level > 0 || track.is_even() ? costs.per_merged_bin : costs.per_uneven_bin;
+    const double bins = std::ceil(window / costs.bins_per_block) * costs.bins_per_block;
+    return pulses * static_cast<double>(subimages) * bins * per_bin + costs.per_launch;
+  }
+
+  [[nodiscard]] double projection_cost(const cell_boxes& cells, double merged_pulses) const {
+    return static_cast<double>(cells.image_size().area()) * (merged_pulses * leaf_cost + costs.per_pixel_pass) +
+           costs.per_launch;
+  }
+};
+
+/// The smallest squared error that the least-squares fit resolves in `double`.
+inline constexpr double finest_tolerance = 1e-9;
+/// One launch takes at most this many subimages.
+inline constexpr index_t most_subimages = 65535;
+
+/// How many of `pulses` survive decimation, where the Nyquist rate needs `nyquist`. Each subaperture needs a few extra
+/// at its ends.
+inline double expected_kept(double nyquist, double pulses, double tolerance) {
+  const double on_ends = std::min(1.7 - 0.8 * std::log10(tolerance), most_kept - 4.);
+  return std::min(pulses, nyquist * most_kept / (most_kept - on_ends) + on_ends / 2);
+}
+
+struct factorization {
+  extent leaf;
+  int ratio = 1;  // of a subimage's side to that of the next level's
+  int levels = 0;
+  double passes = 1;  // among which the pulses are shared
+  double tolerance = 0;
+  double cost = DBL_MAX;
+  fallback_reason obstacle = fallback_reason::none;
+
+  [[nodiscard]] extent subimage_size(int level) const {
+    extent size = leaf;
+    for (int below = level + 1; below < levels; ++below) size = {size.width * ratio, size.height * ratio};
+    return size;
+  }
+};
+
+/// The cost with `chosen.passes`, or nothing if a row of some level's subimages would not fit in memory.
+inline std::optional<double> cost_of(const factorization& chosen, const ffbp_task& task, const track_survey& track,
+                                     const cell_boxes& cells) {
+  double pulses = static_cast<double>(track.usable.size()) / chosen.passes;
+  const double room = task.bytes_per_level(cells, pulses, chosen.levels);
+  double each_pass = 0;
+  double fitting = 0;
+  for (int level = 0; level < chosen.levels; ++level) {
+    const extent subimages = cells.count_of(chosen.subimage_size(level));
+    const vec3 half_size = cells.rough_half_size(chosen.subimage_size(level));
+    const double window = 2 * track.half_window(half_size, chosen.levels - 1 - level);
+    each_pass += task.merge_cost(track, level, subimages.area(), pulses, window);
+    fitting += task.costs.per_fitted_pulse * pulses;
+    pulses = expected_kept(track.nyquist_pulses(half_size) / chosen.passes, pulses, chosen.tolerance);
+    const double rows_at_once = std::floor(room / task.row_bytes(subimages.width, pulses, window));
+    if (!(rows_at_once >= 1) || window > most_bins || subimages.width > most_subimages) return std::nullopt;
+    each_pass += task.costs.per_launch * std::floor(static_cast<double>(subimages.height) / rows_at_once);
+  }
+  each_pass += task.projection_cost(cells, pulses);
+  return (task.first_pass ? fitting : 0) + each_pass + (chosen.passes - 1) * std::max(each_pass, fitting);
+}
+
+/// Fills in the passes and the cost, or else the obstacle.
+inline void choose_passes(factorization& chosen, const ffbp_task& task, const track_survey& track,
+                          const cell_boxes& cells) {
+  chosen.obstacle = fallback_reason::antenna_too_near;
+  if (!track.is_far_from(cells.rough_half_size(chosen.subimage_size(0)))) return;
+  chosen.obstacle = fallback_reason::memory;
+  const double most_passes = std::max(1., static_cast<double>(track.usable.size()) / (2 * most_kept));
+  for (factorization trial = chosen; trial.passes <= most_passes; trial.passes = std::ceil(trial.passes * 1.4)) {
+    const std::optional<double> cost = cost_of(trial, task, track, cells);
+    if (!cost) continue;
+    if (*cost >= chosen.cost) return;
+    chosen.passes = trial.passes;
+    chosen.cost = *cost;
+    chosen.obstacle = fallback_reason::none;
+  }
+}
+
+/// The cheapest factorisation. If none is possible, the obstacle is that of the smallest.
+APERTURE_OUT_OF_LINE factorization choose_factorization(const ffbp_task& task, const track_survey& track,
+                                                        const cell_boxes& cells) {
+  constexpr int most_levels = 5;
+  constexpr extent leaf_cells[] = {{1, 1}, {2, 1}, {1, 2}, {2, 2}, {4, 2}, {2, 4}, {4, 4}};
+  factorization best{.leaf = {}, .obstacle = fallback_reason::accuracy};
+  for (int levels = 1; levels <= most_levels; ++levels) {
+    const double tolerance = task.tolerance(track, levels);
+    if (!(tolerance >= finest_tolerance)) continue;
+    const double cost_before = best.cost;
+    for (const extent shape : leaf_cells) {
+      const extent leaf{cells.cell_size().width * shape.width, cells.cell_size().height * shape.height};
+      for (const int ratio : {2, 3, 4, 5, 6, 8, 12}) {
+        factorization chosen{.leaf = leaf, .ratio = ratio, .levels = levels, .tolerance = tolerance};
+        choose_passes(chosen, task, track, cells);
+        if (chosen.cost < best.cost || best.obstacle == fallback_reason::accuracy) best = chosen;
+        if (levels == 1 || cells.count_of(chosen.subimage_size(0)).area() == 1) break;
+      }
+    }
+    if (best.cost == cost_before && best.obstacle == fallback_reason::none) break;
+  }
+  return best;
+}
+
+}  // namespace aperture::sar::detail

@@ -1,0 +1,210 @@
+// The host side of FFBP: plan a pass, merge level by level, and project the last level's subimages.
+#pragma once
+
+#include <vector>
+
+#include "aperture/sar/detail/backprojection/launch.hpp"
+#include "aperture/sar/detail/ffbp/kernel.hpp"
+#include "aperture/sar/detail/ffbp/plan.hpp"
+
+namespace aperture::sar::detail {
+
+/// Marks each subimage that comes near the end of any profile.
+struct mark_ends {
+  static constexpr int pulses_per_call = 64;
+
+  end_test test;
+  const vec3* centers;
+  const projection_pulse* pulses;
+  index_t pulse_count;
+  std::uint8_t* marks;
+
+  APERTURE_INLINE void operator()(index_t subimage, index_t call) const {
+    for (index_t pulse = call * pulses_per_call; pulse < smaller(pulse_count, (call + 1) * pulses_per_call); ++pulse) {
+      if (test.zone(pulses[pulse], centers[subimage]) % 2 == 1) return set_mark(marks + subimage);
+    }
+  }
+};
+
+struct ffbp_outcome {
+  index_t pulses_factorized = 0;
+  int levels = 0;
+  fallback_reason fallback = fallback_reason::none;
+  range_model model = range_model::direct;
+};
+
+/// It lives for one call, and borrows the direct engine's kernels and scratch.
+template <real T, executor Executor>
+class APERTURE_HIDDEN ffbp_engine {
+  using space = memory_space_of<Executor>;
+  using projector = projection_engine<T, Executor>;
+  using request = typename projector::request;
+  template <class Element>
+  using buffer = typename scratch_pool<space>::template buffer<Element>;
+
+ public:
+  ffbp_engine(projector& direct, const cell_boxes& cells)
+      : direct_(direct), where_(direct.where()), cells_(cells), scratch_(direct.scratch()) {}
+
+  /// `sinc_power` is the response that was divided out of the profiles.
+  ffbp_outcome project(const request& whole, double upsample, int sinc_power, const factorization_options& options) {
+    constexpr double cubic_cost = 1.7;
+    const double linear_cost = direct_.choose_plan(whole.geometry, whole.degree, whole.bins.width()).expected.cost;
+    ffbp_task task{.options = options,
+                   .upsample = upsample,
+                   .sinc_power = sinc_power,
+                   .arithmetic_error = error_budget<T>,
+                   .bin_bytes = sizeof(complex<T>),
+                   .direct_cost = linear_cost * (whole.degree == 3 ? cubic_cost : 1),
+                   .leaf_cost = std::max(linear_cost, 1.3) * cubic_cost,
+                   .costs = default_ffbp_costs(where_)};
+    if constexpr (std::same_as<space, host_memory>) task.wide_vectors = where_.wide_vectors;
+    ffbp_outcome outcome;
+    for (index_t first = 0; first < whole.bins.height();) {
+      const pass_plan plan(task, whole.geometry.pulses.subspan(static_cast<std::size_t>(first)), whole.bins.width(),
+                           cells_);
+      request pass = whole.slice(first, plan.pulses);
+      if (plan.obstacle == fallback_reason::none) {
+        const auto aligned = direct_.align(pass.bins);
+        outcome.model = launch_pass(pass, plan);
+        outcome.pulses_factorized += plan.pulses;
+        outcome.levels = std::max(outcome.levels, static_cast<int>(plan.levels.size()));
+      } else {
+        outcome.model = direct_.project(pass).shape.model;
+        outcome.fallback = plan.obstacle;
+      }
+      first += plan.pulses;
+      task.first_pass = false;
+    }
+    return outcome;
+  }
+
+ private:
+  /// A level's tables, and room for the rows of subimages that are worked on at one time.
+  struct level_memory {
+    buffer<subaperture> subapertures;
+    buffer<merge_weights<T>> weights;
+    buffer<int> sources;
+    buffer<int> kept;
+    buffer<vec3> centers;
+    buffer<complex<T>> bins;
+    buffer<projection_pulse> pulses;
+    range_shift<T> shift;
+  };
+
+  struct pass_state {
+    const request& pass;
+    const pass_plan& plan;
+    projection_plan leaf_plan;
+    std::vector<level_memory> levels{};
+    const std::uint8_t* near_ends = nullptr;
+  };
+
+  template <class Element>
+  buffer<Element> upload(const std::vector<Element>& values) {
+    return scratch_.upload(where_, std::span(values));
+  }
+
+  level_memory set_up(const level_plan& level) {
+    std::vector<merge_weights<T>> weights(level.merges.weights.size());
+    for (std::size_t pulse = 0; pulse < weights.size(); ++pulse) {
+      for (int kept = 0; kept < most_kept; ++kept)
+        weights[pulse].to_kept[kept] = static_cast<T>(level.merges.weights[pulse].to_kept[kept]);
+    }
+    const index_t profiles = level.rows_at_once * level.subimages.count.width * level.kept();
+    return {upload(level.merges.subapertures),
+            upload(weights),
+            upload(level.sources),
+            upload(level.merges.kept),
+            upload(level.subimages.centers),
+            scratch_.template take<complex<T>>(extent{level.window(), profiles}),
+            scratch_.template take<projection_pulse>(profiles),
+            level.shift.design<T>()};
+  }
+
+  range_model launch_pass(const request& pass, const pass_plan& plan) {
+    const subimage_layout& leaves = plan.levels.back().subimages;
+    pass_state state{pass, plan, direct_.choose_plan({plan.leaf_pulses, {}, 0}, 3, most_bins, leaves.size)};
+    state.levels.reserve(plan.levels.size());
+    for (const level_plan& level : plan.levels) state.levels.push_back(set_up(level));
+    const auto pulses = scratch_.upload(where_, pass.geometry.pulses);
+
+    const index_t leaf_count = leaves.count.area();
+    const auto near_ends = scratch_.template take<std::uint8_t>(plan.may_reach_ends ? leaf_count : 0);
+    if (near_ends) {
+      backend<space>::clear(where_, near_ends.get(), leaf_count);
+      backend<space>::for_each(
+          where_, {leaf_count, divide_up(plan.pulses, mark_ends::pulses_per_call)},
+          mark_ends{plan.ends, state.levels.back().centers.get(), pulses.get(), plan.pulses, near_ends.get()},
+          4 * mark_ends::pulses_per_call);
+      state.near_ends = near_ends.get();
+      request edges = pass;
+      edges.subimages = {leaves.size, 0, leaf_count, near_ends.get(), false};
+      direct_.project(edges);
+    }
+
+    const subimage_profiles<T> collection{
+        projector::bins_of(pass.bins), pulses.get(), static_cast<int>(pass.bins.width()), 0, 1, 0};
+    descend(state, 0, collection, 0, plan.levels[0].subimages.count.height);
+    return state.leaf_plan.shape.model;
+  }
+
+  /// Merges rows [first_row, end_row) of a level's subimages, a few at a time, and recurses depth first to the pixels.
+  /// That bounds the scratch memory.
+  void descend(const pass_state& state, std::size_t depth, const subimage_profiles<T>& parents, index_t first_row,
+               index_t end_row) {
+    const pass_plan& plan = state.plan;
+    const level_plan& level = plan.levels[depth];
+    const level_memory& memory = state.levels[depth];
+    const index_t across = level.subimages.count.width;
+    end_row = std::min(end_row, level.subimages.count.height);
+    const index_t each = divide_up(end_row - first_row, divide_up(end_row - first_row, level.rows_at_once));
+
+    for (index_t row = first_row; row < end_row; row += each) {
+      const index_t rows = std::min(each, end_row - row);
+      const merge_job<T> job{.parents = parents,
+                             .ratio = depth == 0 ? INT32_MAX : plan.ratio,
+                             .subapertures = memory.subapertures.get(),
+                             .weights = memory.weights.get(),
+                             .sources = memory.sources.get(),
+                             .kept = memory.kept.get(),
+                             .shift = memory.shift,
+                             .centers = memory.centers.get(),
+                             .bins = memory.bins.get(),
+                             .pulses = memory.pulses.get(),
+                             .window = level.window(),
+                             .per_subimage = level.kept(),
+                             .subimages_across = across,
+                             .first_row = row,
+                             .bins_per_metre = plan.bins_per_metre,
+                             .cycles_per_metre = plan.cycles_per_metre};
+      if (depth > 0 || plan.even) {
+        merge(merge_program<T, space, true>{job}, rows * across, level);
+      } else {
+        merge(merge_program<T, space, false>{job}, rows * across, level);
+      }
+
+      if (depth + 1 < plan.levels.size()) {
+        descend(state, depth + 1, job.result(), row * plan.ratio, (row + rows) * plan.ratio);
+      } else {
+        direct_.project_subimages({{job.bins, {job.window, rows * across * job.per_subimage}},
+                                   job.pulses,
+                                   {level.subimages.size, row * across, rows * across, state.near_ends, true}},
+                                  state.leaf_plan, state.pass.image, state.pass.accumulate);
+      }
+    }
+  }
+
+  template <class Program>
+  void merge(const Program& program, index_t subimages, const level_plan& level) {
+    const block_id grid{subimages * program.blocks_per_subimage(), static_cast<int>(level.merges.subapertures.size())};
+    backend<space>::run_blocks(where_, grid, Program::shared_bytes, program);
+  }
+
+  projector& direct_;
+  const Executor& where_;
+  const cell_boxes& cells_;
+  scratch_pool<space>& scratch_;
+};
+
+}  // namespace aperture::sar::detail
