@@ -1,5 +1,5 @@
 set(reading collection.cpp cphd_input.cpp input.cpp scene.cpp)
-set(forming focusing.cpp footprint.cpp formation.cpp grid.cpp main.cpp output.cpp picture.cpp plan.cpp processor_cpu.cpp
+set(forming focusing.cpp footprint.cpp formation.cpp grid.cpp main.cpp output.cpp picture.cpp plan.cpp
   strip.cpp)
 if(APERTURE_HAS_MAPS)
   list(APPEND forming maps/elevation_model.cpp maps/geotiff_writer.cpp maps/projection.cpp)
@@ -11,7 +11,7 @@ if(APERTURE_HAS_MPI)
   set(team team_mpi.cpp)
 endif()
 
-aperture_add(sar_image EXECUTABLE processor_gpu.cu flags.cpp ${team} ${forming} ${reading})
+aperture_add(sar_image EXECUTABLE processor_gpu.cu processor_cpu.cpp flags.cpp ${team} ${forming} ${reading})
 aperture_join(sar_image forming ${forming})
 aperture_join(sar_image reading ${reading})
 set_target_properties(sar_image PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/..")
