@@ -68,6 +68,8 @@ struct backend<host_memory> {
     static void keep(index_t /*bytes*/) {}
   };
 
+  static bool may_wait(const cpu& /*where*/) { return true; }
+
   template <class Cpu>
   static Cpu portable(const Cpu& where) {
     return where;

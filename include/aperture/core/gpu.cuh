@@ -67,6 +67,12 @@ struct backend<device_memory> {
     return {stream_ref(where).stream};
   }
 
+  static bool may_wait(stream_ref where) {
+    cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+    check(cudaStreamIsCapturing(where.stream, &capture), "ask whether a graph is being captured");
+    return capture == cudaStreamCaptureStatusNone;
+  }
+
   static void copy(stream_ref where, const row_copy& job) {
     const auto size = [](index_t bytes) { return static_cast<std::size_t>(bytes); };
     if (job.rows == 1 || (job.from_pitch == job.row_bytes && job.to_pitch == job.row_bytes)) {

@@ -12,6 +12,9 @@ namespace aperture::sar {
 /// Finds a phase for each pulse that makes the image on `grid` sharper. It takes what each pulse adds to the brightest
 /// scatterers, and the leading eigenvector of those histories. It changes nothing, and waits for the executor.
 ///
+/// A correction is given only if one found from half of the band sharpens the other half, and the scatterers'
+/// amplitudes show that it does not merely collapse a row of them. Otherwise the phases are 0.
+///
 /// `grid` is a `plane`, `terrain` or `points`, with pixels about a resolution cell apart. The error must be the same
 /// all over it, and as a distance under about half a range cell.
 ///

@@ -17,6 +17,9 @@ struct autofocus_options {
   factorization_options factorization{.accuracy_db = -35};
   /// For a collection that is read in blocks, the pulses of each. 0 chooses by the sizes.
   index_t block_pulses = 0;
+  /// The most rows of the image to hold at once, rounded to a multiple of 16; 0 is all. Each strip costs a pass over
+  /// the pulses, and the whole grid is searched either way.
+  index_t strip_rows = 0;
 };
 
 struct autofocus_result {
@@ -25,7 +28,7 @@ struct autofocus_result {
   /// mean |pixel|^4 / (mean |pixel|^2)^2 over the finite pixels: 2 for speckle, and 0 for an image of zeros.
   double sharpness_before = 0;
   double sharpness_after = 0;
-  /// Those that made the image sharper. With none, the phases are all 0.
+  /// Those whose correction was confirmed, and made the image sharper. With none, the phases are all 0.
   int rounds = 0;
 };
 

@@ -39,7 +39,7 @@ class backprojector {
   /// On the GPU it only enqueues, and the profiles' geometry is consumed before it returns. Profiles of plain samples
   /// get the B-spline's prefilter for cubic interpolation, in scratch memory. A bin that is not finite reaches the
   /// pixels that read it. The first call with receivers inspects a grid's arrays again, and waits.
-  /// So does the first factorised one.
+  /// So does the first factorised one, and any that verifies its error.
   ///
   /// Throws `argument_error` if the shapes disagree, the image overlaps the profiles, a bin spacing is 0, an option is
   /// out of range, or the profiles were compensated for another interpolator.

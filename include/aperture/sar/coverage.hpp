@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "aperture/sar/detail/aperture_axis.hpp"
 #include "aperture/sar/detail/pixel_grid.hpp"
 
 namespace aperture::sar {
@@ -52,9 +53,27 @@ inline bool all_see(std::span<const pulse> pulses, const vec3& point, double mar
   });
 }
 
-/// The origin if the pulses look at it. Otherwise the point with z = 0 that is nearest the middle of their profiles,
-/// found by Gauss-Newton from broadside, on the origin's side of the track.
+/// The point with z = 0 under the middle of a scan that spreads in both x and y, if the nearest antenna sees it.
+inline std::optional<vec3> under_planar_scan(std::span<const pulse> pulses) {
+  std::vector<vec3> feet;
+  coordinate_limits limits;
+  for (const pulse& one : pulses) limits.include(feet.emplace_back(vec3{one.position.x, one.position.y, 0}));
+  const principal_plane scan(feet);
+  const pulse nearest =
+      std::ranges::min(pulses, {}, [&](const pulse& one) { return length(one.position - limits.middle()); });
+  if (scan.deviation[1] <= 0.1 * scan.deviation[0] || scan.is_arc() || !all_see({&nearest, 1}, limits.middle()))
+    return std::nullopt;
+  return limits.middle();
+}
+
+/// Under a planar scan, or the origin if the pulses look at it. Otherwise the point with z = 0 that is nearest the
+/// middle of their profiles, found by Gauss-Newton from broadside, on the origin's side of the track.
 inline vec3 find_scene(std::span<const pulse> pulses) {
+  const auto is_referred_to_origin = [](const pulse& one) {
+    return one.reference_range != 0 && std::abs(length(one.position) / one.reference_range - 1) < 1e-3;
+  };
+  if (std::ranges::all_of(pulses, is_referred_to_origin) && all_see(pulses, {}, 0.1)) return {};
+  if (const std::optional<vec3> under = under_planar_scan(pulses)) return *under;
   if (all_see(pulses, {}, 0.1)) return {};
   const auto middle_range = [](const pulse& one) {
     const profile_geometry halves = profile_of(one, 1, 2);
@@ -146,8 +165,8 @@ inline double largest_square(std::span<const pulse> pulses, const vec3& center, 
 
 }  // namespace detail
 
-/// Suggests a grid at `center`. With none it finds where the pulses look, on the plane z = 0, and prefers the origin.
-/// Throws `argument_error` if no pulse is usable, or for a bad count or centre.
+/// Suggests a grid at `center`. With none it finds where the pulses look, on the plane z = 0: under a planar scan, or
+/// else by preference the origin. Throws `argument_error` if no pulse is usable, or for a bad count or centre.
 inline ground_coverage find_coverage(std::span<const pulse> pulses, index_t samples_per_pulse,
                                      std::optional<vec3> center = std::nullopt) {
   using detail::require;

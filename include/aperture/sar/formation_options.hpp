@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 
 #include "aperture/core/interpolation.hpp"
 #include "aperture/fourier/window.hpp"
@@ -34,6 +35,9 @@ struct backprojection_report {
   fallback_reason fallback = fallback_reason::none;
   /// The most times that they were merged.
   int levels = 0;
+  /// The measured error, as `accuracy_db` defines it. It is empty without `verify`, with `accumulate`, while a CUDA
+  /// graph is being captured, and where nothing was factorised.
+  std::optional<double> error_db = std::nullopt;
 };
 
 struct progress {
@@ -63,6 +67,8 @@ struct formation_report {
   /// As in `backprojection_report`, over all the blocks.
   index_t pulses_factorized = 0;
   fallback_reason fallback = fallback_reason::none;
+  /// The whole image's. A collection of several blocks cannot be formed again, so then it may exceed `accuracy_db`.
+  std::optional<double> error_db = std::nullopt;
 };
 
 }  // namespace aperture::sar

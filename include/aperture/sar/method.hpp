@@ -10,7 +10,7 @@ namespace aperture::sar {
 enum class projection_method : unsigned char {
   /// Every pulse is added to every pixel.
   direct,
-  /// The image is cut into ever smaller parts, and the pulses are merged into as few as each part needs.
+  /// The image is cut into ever smaller subimages, and subapertures are merged into as few pulses as each needs (FFBP).
   factorized,
 };
 
@@ -22,6 +22,9 @@ struct factorization_options {
   index_t scratch_bytes = index_t{1} << 30;
   /// Factorises even where the direct method is expected to be faster.
   bool even_if_slower = false;
+  /// Measures the error on a sample of the pixels. A call that makes a whole image then waits for the executor, and if
+  /// the error is too large it does the work again: more accurately, or by the direct method.
+  bool verify = true;
 };
 
 /// Why the direct method was used when the factorised one was asked for.
@@ -42,7 +45,7 @@ constexpr std::string_view describe(fallback_reason reason) {
   switch (reason) {
     case fallback_reason::direct_is_faster: return "it is faster for this image and these pulses";
     case fallback_reason::accuracy:
-      return "the accuracy is beyond what the profiles' upsampling and the precision allow";
+      return "the accuracy is beyond what this scene, the profiles' upsampling and the precision allow";
     case fallback_reason::memory: return "there is too little memory for the merged pulses";
     case fallback_reason::antenna_too_near: return "the antenna is too near the pixels";
     case fallback_reason::uneven_bins: return "the pulses' frequency steps differ by more than 2%";

@@ -1,6 +1,7 @@
 // What a radar records: pulses, and the range profiles made from them. Distances are in metres, frequencies in hertz.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <optional>
 #include <span>
@@ -27,7 +28,7 @@ std::span<const T> part_of(std::span<const T> all, index_t first, index_t count)
 inline constexpr double speed_of_light = 299792458.0;
 
 /// The sign of the data's phase, as CPHD's SGN: a target at distance d beyond the reference range is recorded as
-/// exp(sign j 4 pi f d / c). The wrong sign gives a sharp picture turned by 180 degrees.
+/// exp(sign j 4 pi f d / c). The wrong sign gives a sharp picture rotated by 180 degrees.
 enum class phase_sign : signed char { negative = -1, positive = +1 };
 
 /// Where and how one row of samples was taken. Sample k is at `first_frequency + k frequency_step`.
@@ -42,6 +43,8 @@ struct pulse {
   double reference_shift = 0;
   /// Range compression multiplies the samples by exp(j phase_correction). `autofocus` finds these.
   double phase_correction = 0;
+  /// Multiplies the pulse window. `find_weights` finds these.
+  double weight = 1;
 };
 
 /// The samples of a pulse that hold its signal. Those on either side are guard samples, which are never read.
@@ -73,6 +76,13 @@ struct pulse_block {
 template <class Sample, class Space, class... Rest>
 pulse_block(image_view<Sample, Space>, Rest...) -> pulse_block<typename Sample::value_type, Space>;
 
+/// The geometry of some pulses, owned. The members are those of `pulse_block`.
+struct pulse_geometry {
+  std::vector<pulse> pulses;
+  std::vector<vec3> receivers{};
+  std::vector<sample_band> bands{};
+};
+
 /// Pulses and their samples, owned, in host memory: what a reader returns.
 template <real T>
 struct phase_history {
@@ -95,6 +105,8 @@ struct profile_geometry {
   double carrier = 0;
   /// Backprojection multiplies the profile by exp(j phase_correction). It needs a carrier that is not 0.
   double phase_correction = 0;
+  /// The pulse's weight, which its bins already carry. Only `autofocus` reads it.
+  double weight = 1;
 };
 
 /// Range profiles from `range_compressor` or from anywhere else. It owns nothing.
@@ -144,15 +156,35 @@ void require_one_each(const char* name, std::span<const T> values, std::size_t p
           " pulses");
 }
 
+/// A copy of pulses [first, first + count).
+inline pulse_geometry geometry_of(std::span<const pulse> pulses, std::span<const vec3> receivers,
+                                  std::span<const sample_band> bands, index_t first, index_t count) {
+  const auto copied = [&](auto all) {
+    return std::vector(part_of(all, first, count).begin(), part_of(all, first, count).end());
+  };
+  return {copied(pulses), copied(receivers), copied(bands)};
+}
+
 /// A pulse with a number that is not finite is left out of the image.
 inline bool is_usable(const pulse& one) {
   return is_finite(one.position) && is_finite(one.reference_range) && is_finite(one.first_frequency) &&
-         is_finite(one.frequency_step) && is_finite(one.reference_shift) && is_finite(one.phase_correction);
+         is_finite(one.frequency_step) && is_finite(one.reference_shift) && is_finite(one.phase_correction) &&
+         is_finite(one.weight);
 }
 
 inline bool is_usable(const profile_geometry& one) {
   return is_usable(
       pulse{one.position, one.reference_range, one.carrier, one.bin_spacing, one.start_range, one.phase_correction});
+}
+
+/// Up to `most` indices in [0, count). Golden-ratio steps cannot alias with a grid's rows or a track's period.
+inline std::vector<index_t> spread_sample(index_t count, index_t most) {
+  std::vector<index_t> chosen;
+  for (index_t i = 0; i < std::min(count, most); ++i) {
+    const double fraction = std::fmod(static_cast<double>(i) * 0.6180339887498949, 1.0);
+    chosen.push_back(count <= most ? i : static_cast<index_t>(fraction * static_cast<double>(count)));
+  }
+  return chosen;
 }
 
 inline double carrier_of(const pulse& one, index_t samples) {

@@ -10,3 +10,4 @@
 #include "aperture/sar/image_former.hpp"
 #include "aperture/sar/range_compression.hpp"
 #include "aperture/sar/simulation.hpp"
+#include "aperture/sar/weights.hpp"

@@ -115,12 +115,13 @@ class APERTURE_HIDDEN formation_engine final : public formation<T, Executor> {
 
   formation_report finish(typename formation<T, Executor>::delivery deliver) override {
     require_intact();
-    if (waiting_.count() > 0) project_waiting();
+    if (waiting_.count() > 0) project_waiting(true);
     retire(slots_[1]);
 
     intact_ = false;
     const pulse_tally tally = compressor_.tally();
     if (report_.pulses == 0) aperture::fill(where_, sums_, complex<T>{});
+    if (checks_at_finish_ && report_.pulses_factorized > 0) report_.error_db = projector_->error_db(sums_.view());
     normalise(tally);
     compressor_.clear_tally();
     report_.pulses_left_out = tally.left_out;
@@ -128,6 +129,7 @@ class APERTURE_HIDDEN formation_engine final : public formation<T, Executor> {
     where_.wait();
     intact_ = true;
     block_was_cut_ = false;
+    weight_before_ = {0};
     return std::exchange(report_, {});
   }
 
@@ -171,15 +173,22 @@ class APERTURE_HIDDEN formation_engine final : public formation<T, Executor> {
       intact_ = true;
       first += rows;
       block_was_cut_ = first < count;
-      if (waiting_.count() == block_.height) project_waiting();
+      if (waiting_.count() == block_.height) project_waiting(report_.pulses + block_.height == expected);
     }
     block_was_cut_ = false;
     return !report_.cancelled;
   }
 
   /// Enqueues the slot that was being filled, then waits for the other, which is filled next.
-  void project_waiting() {
+  void project_waiting(bool is_last) {
     intact_ = false;
+    // The projector verifies an image of one block itself, and can then form it again.
+    factorization_options factorization = streaming_.factorization;
+    const bool is_only = is_last && report_.pulses == 0;
+    checks_at_finish_ = factorization.verify && !is_only && streaming_.method == projection_method::factorized;
+    factorization.verify = factorization.verify && is_only;
+    for (const pulse& one : has_dwells() ? std::span(waiting_.pulses) : std::span<pulse>{})
+      weight_before_.push_back(weight_before_.back() + (is_finite(one.weight) ? one.weight : 1));
     const index_t count = waiting_.count();
     const compression_options& options = compressor_.options();
     const auto marks = has_dwells() ? std::span(left_out_.data() + report_.pulses, static_cast<std::size_t>(count))
@@ -193,7 +202,9 @@ class APERTURE_HIDDEN formation_engine final : public formation<T, Executor> {
                                                             .dwell_window = options.pulse_window,
                                                             .split_bytes = streaming_.split_bytes,
                                                             .method = streaming_.method,
-                                                            .factorization = streaming_.factorization});
+                                                            .factorization = factorization});
+    if (checks_at_finish_) projector_->add_to_check(profiles, report_.pulses == 0);
+    report_.error_db = done.error_db;
     report_.pulses_factorized += done.pulses_factorized;
     if (report_.fallback == fallback_reason::none) report_.fallback = done.fallback;
     slots_[0].samples.close();
@@ -224,8 +235,12 @@ class APERTURE_HIDDEN formation_engine final : public formation<T, Executor> {
     }
     const auto marks = copy_to_host(where_, left_out_);
     const auto intervals = make_table(where_, intervals_kept({marks.data(), static_cast<std::size_t>(report_.pulses)}));
-    const scale_by_dwell<T, space> scale{sums_.view(), projector_->grid(), dwell_window_, intervals.data(),
-                                         static_cast<int>(intervals.width())};
+    const bool weighted = std::ranges::adjacent_find(weight_before_, [](double a, double b) { return b != a + 1; }) !=
+                          weight_before_.end();
+    const auto weights = make_table(where_, weighted ? weight_before_ : std::vector<double>{});
+    const scale_by_dwell<T, space> scale{
+        sums_.view(),  projector_->grid(), dwell_window_, intervals.data(), static_cast<int>(intervals.width()),
+        weights.data()};
     backend<space>::for_each(where_, size(), scale, 100);
     where_.wait();
   }
@@ -241,9 +256,11 @@ class APERTURE_HIDDEN formation_engine final : public formation<T, Executor> {
   waiting_pulses waiting_;     // the pulses in the first
   formation_report report_;
   window_series<double> dwell_window_;
-  image<std::uint8_t, space> left_out_;  // a mark for each pulse of a stripmap
-  bool intact_ = true;                   // false while the sums, the tally and the report may disagree
-  bool block_was_cut_ = false;           // Later pulses would then get the wrong weights.
+  image<std::uint8_t, space> left_out_;   // a mark for each pulse of a stripmap
+  std::vector<double> weight_before_{0};  // the running sum of those pulses' own weights
+  bool checks_at_finish_ = false;
+  bool intact_ = true;          // false while the sums, the tally and the report may disagree
+  bool block_was_cut_ = false;  // Later pulses would then get the wrong weights.
 };
 
 }  // namespace aperture::sar::detail

@@ -35,6 +35,7 @@ struct scale_by_dwell {
   window_series<double> window;
   const pulse_range* intervals;
   int interval_count;
+  const double* weight_before;  // the sum of `pulse::weight` before each pulse, or null if all are 1
 
   APERTURE_INLINE void operator()(index_t x, index_t y) const {
     const dwell own = grid.clamped_dwell(x, y);
@@ -42,13 +43,25 @@ struct scale_by_dwell {
     double weight = 0;
     for (int which = first_interval_after(own.first);
          which < interval_count && intervals[which].first - first < own.count; ++which) {
-      weight += window.sum(larger(intervals[which].first - first, index_t{0}),
-                           smaller<index_t>(intervals[which].end - first, own.count), own.count);
+      weight += weight_of(own, larger(intervals[which].first - first, index_t{0}),
+                          smaller<index_t>(intervals[which].end - first, own.count));
     }
     image(x, y) = image(x, y) * static_cast<T>(weight == 0 ? 0 : 1 / weight);
   }
 
  private:
+  /// Over pulses [first, end) of a dwell. Pulses' own weights are taken as constant over each 64th of it.
+  [[nodiscard]] APERTURE_INLINE double weight_of(const dwell& own, index_t first, index_t end) const {
+    if (weight_before == nullptr) return window.sum(first, end, own.count);
+    double total = 0;
+    for (const index_t step = divide_up(own.count, 64); first < end; first += step) {
+      const index_t stop = smaller(first + step, end);
+      const double weight = weight_before[own.first + stop] - weight_before[own.first + first];
+      total += window.sum(first, stop, own.count) * weight / static_cast<double>(stop - first);
+    }
+    return total;
+  }
+
   [[nodiscard]] APERTURE_INLINE int first_interval_after(int pulse) const {
     int low = 0;
     for (int high = interval_count; low < high;) {

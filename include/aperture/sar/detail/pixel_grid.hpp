@@ -97,6 +97,20 @@ class owned_grid {
     grid_.dwells = dwells_.data();
   }
 
+  /// Some whole rows. The result borrows this grid's arrays.
+  [[nodiscard]] owned_grid rows(index_t first, index_t count) const {
+    owned_grid some(cpu{}, plane{});
+    some.grid_ = grid_;
+    some.grid_.base.size.height = count;
+    some.grid_.base.origin = grid_.base.position(0, first);
+    const index_t skipped = first * grid_.size().width;
+    for (const void*& array : some.grid_.arrays) {
+      if (array != nullptr) array = static_cast<const std::byte*>(array) + skipped * (grid_.double_arrays ? 8 : 4);
+    }
+    if (grid_.dwells != nullptr) some.grid_.dwells += skipped;
+    return some;
+  }
+
   [[nodiscard]] const pixel_grid& get() const { return grid_; }
   [[nodiscard]] index_t bytes() const {
     return storage_[0].bytes() + storage_[1].bytes() + storage_[2].bytes() + dwells_.bytes();

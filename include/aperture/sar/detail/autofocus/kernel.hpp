@@ -41,6 +41,7 @@ struct find_brightest {
   image_view<const complex<T>, Space> image;
   image_view<complex<T>, Space> values;
   image_view<pixel_index, Space> places;
+  index_t first_row;  // of `image`, in the whole grid
 
   APERTURE_INLINE void operator()(index_t x, index_t y) const {
     pixel_index best{x * side, y * side};
@@ -54,7 +55,7 @@ struct find_brightest {
       }
     }
     values(x, y) = image(best.column, best.row);
-    places(x, y) = best;
+    places(x, y) = {best.column, first_row + best.row};
   }
 };
 
@@ -66,7 +67,50 @@ struct is_bright {
   APERTURE_INLINE bool operator()(index_t square) const { return power_of(values[square]) > least_power; }
 };
 
-/// Writes one block's share of the histories, a row for each scatterer.
+/// The scatterers' phase histories, a row for each, in the whole band or in one of two looks.
+///
+/// `center` is the profile at the scatterer, and `slope` is j times its difference across two bins, which weights the
+/// band by an odd function. So center + mix slope leans to one half of the band, and center - mix slope to the other.
+/// Their noise is uncorrelated if mix^2 is the ratio of the two parts' powers.
+template <real T, class Space>
+struct phase_histories {
+  image_view<complex<T>, Space> center;
+  image_view<complex<T>, Space> slope;
+  T mix = 0;
+
+  [[nodiscard]] phase_histories look(double signed_mix) const { return {center, slope, static_cast<T>(signed_mix)}; }
+  [[nodiscard]] APERTURE_INLINE extent size() const { return center.size(); }
+  [[nodiscard]] APERTURE_INLINE index_t width() const { return center.width(); }
+  [[nodiscard]] APERTURE_INLINE index_t height() const { return center.height(); }
+  APERTURE_INLINE complex<T> operator()(index_t pulse, index_t row) const {
+    return center(pulse, row) + slope(pulse, row) * mix;
+  }
+};
+
+struct part_powers {
+  double center;
+  double slope;
+
+  friend APERTURE_INLINE part_powers operator+(const part_powers& a, const part_powers& b) {
+    return {a.center + b.center, a.slope + b.slope};
+  }
+};
+
+/// The powers of those two parts at one bin of every `stride`th profile.
+template <real T, class Space>
+struct look_powers {
+  image_view<const complex<T>, Space> bins;
+  index_t stride;
+
+  APERTURE_INLINE part_powers operator()(index_t item) const {
+    constexpr T fraction = 0.2113F;  // Linear interpolation here loses as much power as it does on average.
+    const complex<T>* first = bins.row(item / (bins.width() - 3) * stride) + item % (bins.width() - 3);
+    const auto at = [&](int bin) { return first[bin] * (1 - fraction) + first[bin + 1] * fraction; };
+    return {power_of(at(1)), power_of(at(2) - at(0))};
+  }
+};
+
+/// Writes one block's share of the histories.
 template <real T, class Space>
 struct take_history {
   // `accumulate_pulse` reads these four.
@@ -80,23 +124,33 @@ struct take_history {
   const pixel_index* places;
   const index_t* picks;
   T scale;  // that keeps sums of squares in range
-  image_view<complex<T>, Space> histories;
+  phase_histories<T, Space> histories;
+  index_t marked_pulse;  // Each scatterer's bin in this pulse goes to `marked_bins`.
+  double* marked_bins;
 
   APERTURE_INLINE void operator()(index_t pulse, index_t scatterer) const {
     const pixel_index place = places[picks[scatterer]];
     const vec3 point = grid.position(place.column, place.row);
     double range = length(point - pulses[pulse].position);
     if (receivers != nullptr) range = (range + length(point - receivers[pulse])) / 2;
-    complex<T> term{};
-    accumulate_pulse<1>(*this, static_cast<int>(pulse), range, term);
-    histories(pulse, scatterer) = is_finite(term) ? term * scale : complex<T>{};
+    if (pulse == marked_pulse) marked_bins[scatterer] = pulses[pulse].bin_at(range - pulses[pulse].reference_range);
+
+    const auto term = [&](int bins_away) {
+      const double metres = bins_away / pulses[pulse].bins_per_metre;
+      complex<T> sum{};
+      accumulate_pulse<1>(*this, static_cast<int>(pulse), range + metres, sum);
+      return is_finite(sum) ? sum * scale * phasor(wrapped_radians<T>(-metres * pulses[pulse].cycles_per_metre))
+                            : complex<T>{};
+    };
+    histories.center(pulse, scatterer) = term(0);
+    histories.slope(pulse, scatterer) = (term(1) - term(-1)) * complex<T>{0, 1};
   }
 };
 
 /// Pads the histories, and corrects them by what has been found so far.
 template <real T, class Space>
 struct load_history {
-  image_view<const complex<T>, Space> histories;
+  phase_histories<T, Space> histories;
   const double* phases;
   image_view<complex<T>, Space> padded;
 
@@ -206,7 +260,7 @@ struct sharpness_gradient {
 /// Correlates each pulse with that gradient. The result's phase is the correction that would raise the sharpness most.
 template <real T, class Space>
 struct compare_histories {
-  image_view<const complex<T>, Space> histories;
+  phase_histories<T, Space> histories;
   const double* phases;
   image_view<const complex<T>, Space> stressed;
   complex<double>* common;
@@ -216,6 +270,57 @@ struct compare_histories {
     for (index_t row = 0; row < histories.height(); ++row)
       sum = sum + complex_cast<double>(histories(pulse, row)) * conj(complex_cast<double>(stressed(pulse, row)));
     common[pulse] = sum * precise_phasor(wrapped_radians<double>(phases[pulse] / (2 * pi)));
+  }
+};
+
+/// Sums over a spectrum of |bin|^4, |bin|^6 and log |bin|^2.
+struct spectrum_moments {
+  double fourth;
+  double sixth;
+  double logarithms;
+};
+
+/// Each call sums every `results.width()`th bin.
+template <real T, class Space>
+struct sum_moments {
+  image_view<const complex<T>, Space> spectra;
+  image_view<spectrum_moments, Space> results;
+
+  APERTURE_INLINE void operator()(index_t first, index_t scatterer) const {
+    spectrum_moments sums{};
+    for (index_t bin = first; bin < spectra.width(); bin += results.width()) {
+      const double power = power_of(spectra(bin, scatterer));
+      sums = {sums.fourth + power * power, sums.sixth + power * power * power, sums.logarithms + ::log(power + 1e-30)};
+    }
+    results(first, scatterer) = sums;
+  }
+};
+
+/// A few pulses of a corrected history, moved to zero Doppler and summed; and the weights of those that hold anything.
+struct history_block {
+  complex<double> sum;
+  double weight;
+};
+
+template <real T, class Space>
+struct sum_history_block {
+  phase_histories<T, Space> histories;
+  const double* phases;
+  const double* weights;
+  const double* centers;
+  double cycles_per_bin;
+  index_t pulses_each;
+  image_view<history_block, Space> blocks;
+
+  APERTURE_INLINE void operator()(index_t block, index_t scatterer) const {
+    history_block total{};
+    for (index_t pulse = block * pulses_each; pulse < smaller((block + 1) * pulses_each, histories.width()); ++pulse) {
+      const double cycles = phases[pulse] / (2 * pi) - centers[scatterer] * cycles_per_bin * static_cast<double>(pulse);
+      const complex<T> value = histories(pulse, scatterer);
+      total.sum = total.sum + complex_cast<double>(value * precise_phasor(wrapped_radians<T>(cycles)));
+      if (value.re != 0 || value.im != 0) total.weight += weights[pulse];
+    }
+    blocks(block, scatterer) = total;
   }
 };
 

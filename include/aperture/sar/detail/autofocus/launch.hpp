@@ -16,6 +16,7 @@ inline void require_valid(const autofocus_options& options) {
           ", but must be from 1 to 1024");
   require(options.rounds >= 1, "autofocus: rounds is ", options.rounds, ", but must be at least 1");
   require(options.block_pulses >= 0, "autofocus: block_pulses is ", options.block_pulses, ", but must not be negative");
+  require(options.strip_rows >= 0, "autofocus: strip_rows is ", options.strip_rows, ", but must not be negative");
   require_valid(options.method, options.factorization);
 }
 
@@ -32,17 +33,18 @@ class APERTURE_HIDDEN autofocus_engine {
   using source = profile_source<T, space>;
 
   autofocus_engine(const Executor& where, owned_grid<space> grid, const autofocus_options& options)
-      : where_(where),
-        options_(options),
-        projector_(projector_factory<T, Executor>::make(where, std::move(grid))),
-        scratch_(where) {
+      : where_(where), options_(options), grid_(std::move(grid)), scratch_(where) {
     require_valid(options);
-    require(projector_->grid().dwells == nullptr,
+    require(grid_.get().dwells == nullptr,
             "autofocus: the grid is a stripmap, but the scatterers must all be lit by the same pulses");
-    image_ = {where, projector_->grid().size()};
+    const extent size = grid_.get().size();
+    const index_t rows = options.strip_rows == 0
+                             ? size.height
+                             : std::max(options.strip_rows / brightest::side, index_t{1}) * brightest::side;
+    image_ = {where, {size.width, std::min(rows, size.height)}};
+    maxima_ = {where, {divide_up(size.width, brightest::side), divide_up(size.height, brightest::side)}};
+    places_ = {where, maxima_.size()};
   }
-
-  [[nodiscard]] extent size() const { return image_.size(); }
 
   autofocus_result run(index_t pulses, const source& read) {
     constexpr double least_gain = 1.005;
@@ -51,18 +53,18 @@ class APERTURE_HIDDEN autofocus_engine {
     result.sharpness_before = result.sharpness_after = form_image(read, result.phases);
     if (pulses < 3 || result.sharpness_before == 0) return result;  // Two phases lie on a line.
 
-    const extent squares{divide_up(size().width, brightest::side), divide_up(size().height, brightest::side)};
-    image<complex<T>, space> histories(where_, {pulses, std::min<index_t>(options_.scatterers, squares.area())});
+    image<complex<T>, space> storage(where_, {pulses, std::min<index_t>(options_.scatterers, maxima_.size().area())},
+                                     2);
+    const phase_histories<T, space> histories{storage.view().frame(0), storage.view().frame(1)};
     phase_estimator<T, Executor> estimator(where_, histories.size());
     for (; result.rounds < options_.rounds; ++result.rounds) {
-      take_histories(read, result.phases, squares, histories);
-      std::vector<double> phases = estimator.estimate(histories.view());
-      if (std::ranges::all_of(phases, [](double phase) { return phase == 0; })) break;
-      std::ranges::transform(phases, result.phases, phases.begin(), std::plus{});
-      unwrap_and_detrend(phases);
-      const double sharpness = form_image(read, phases);
+      backend<space>::clear(where_, storage.data(), storage.bytes());
+      auto phases = estimator.confirmed_estimate(histories, take_histories(read, result.phases, histories));
+      if (!phases) break;
+      std::ranges::transform(*phases, result.phases, phases->begin(), std::plus{});
+      const double sharpness = form_image(read, *phases);
       if (!(sharpness > least_gain * result.sharpness_after)) break;
-      result.phases = std::move(phases);
+      result.phases = std::move(*phases);
       result.sharpness_after = sharpness;
     }
     return result;
@@ -84,65 +86,104 @@ class APERTURE_HIDDEN autofocus_engine {
     }
   }
 
-  /// Returns its sharpness.
+  /// Returns its sharpness, and keeps the brightest pixel of each square.
   double form_image(const source& read, std::span<const double> phases) {
-    each_block(read, phases, [&](const profiles& block, index_t first) {
-      projector_->project(block, image_.view(),
-                          {.interpolation = block.compensated_for.value_or(interpolation::cubic),
-                           .accumulate = first > 0,
-                           .split_bytes = options_.factorization.scratch_bytes / 8,
-                           .method = options_.method,
-                           .factorization = options_.factorization});
-    });
-    return reductions<space>::sum(where_, size().area(), pixel_power<T>{image_.data()}, power_sums{}).sharpness();
+    const index_t height = grid_.get().size().height;
+    factorization_options factorization = options_.factorization;
+    factorization.verify = false;  // The image serves only to pick scatterers and to compare two corrections.
+    power_sums sums{};
+    for (index_t top = 0; top < height; top += image_.height()) {
+      const auto strip = image_.view().rows(0, std::min(image_.height(), height - top));
+      if (!projector_ || image_.height() < height) {
+        projector_.reset();
+        projector_ = projector_factory<T, Executor>::make(where_, grid_.rows(top, strip.height()));
+      }
+      each_block(read, phases, [&](const profiles& block, index_t first) {
+        projector_->project(block, strip,
+                            {.interpolation = block.compensated_for.value_or(interpolation::cubic),
+                             .accumulate = first > 0,
+                             .split_bytes = factorization.scratch_bytes / 8,
+                             .method = options_.method,
+                             .factorization = factorization});
+      });
+      const rectangle squares{0, top / brightest::side, maxima_.width(), divide_up(strip.height(), brightest::side)};
+      backend<space>::for_each(where_, {squares.width, squares.height},
+                               brightest{strip, maxima_.crop(squares), places_.crop(squares), top}, 1024);
+      sums = sums + reductions<space>::sum(where_, strip.size().area(), pixel_power<T>{strip.data()}, power_sums{});
+    }
+    return sums.sharpness();
   }
 
-  void take_histories(const source& read, std::span<const double> phases, extent squares,
-                      image<complex<T>, space>& histories) {
-    image<complex<T>, space> values(where_, squares);
-    image<pixel_index, space> places(where_, squares);
-    backend<space>::for_each(where_, squares, brightest{image_.view(), values.view(), places.view()}, 1024);
-
-    // Threshold the squares' maxima at the percentile that keeps as many as there are scatterers to be.
-    const double share = (static_cast<double>(histories.height()) - 1) / static_cast<double>(squares.area());
-    const double level_db = choose_white(where_, std::as_const(values).view(), {.saturated_share = share});
+  /// Thresholds the squares' maxima at the percentile that keeps `count` of them, and gives that level too.
+  std::vector<index_t> pick_scatterers(index_t count, double& level_db) {
+    const index_t squares = maxima_.size().area();
+    const double share = (static_cast<double>(count) - 1) / static_cast<double>(squares);
+    level_db = choose_white(where_, std::as_const(maxima_).view(), {.saturated_share = share});
     const auto above = [&](double db) {
-      return reductions<space>::select(where_, squares.area(), is_bright<T>{values.data(), std::pow(10, db / 10)});
+      return reductions<space>::select(where_, squares, is_bright<T>{maxima_.data(), std::pow(10, db / 10)});
     };
     std::vector<index_t> picks = above(level_db - 0.06);
-    if (std::ssize(picks) > histories.height()) {
+    if (std::ssize(picks) > count) {
       std::vector<index_t> clearly = above(level_db + 0.06);
       if (!clearly.empty()) picks = std::move(clearly);
     }
-    picks.resize(std::min(picks.size(), static_cast<std::size_t>(histories.height())));
-    const auto picked = scratch_.upload(where_, std::span<const index_t>(picks));
+    picks.resize(std::min(picks.size(), static_cast<std::size_t>(count)));
+    return picks;
+  }
 
-    backend<space>::clear(where_, histories.data(), histories.bytes());
+  history_facts take_histories(const source& read, std::span<const double> phases,
+                               const phase_histories<T, space>& histories) {
+    double level_db = 0;
+    const std::vector<index_t> picks = pick_scatterers(histories.height(), level_db);
+    const auto picked = scratch_.upload(where_, std::span(picks));
+    image<double, space> bins(where_, {histories.height(), 1});
+    aperture::fill(where_, bins, DBL_MAX);
+    history_facts facts{std::vector<double>(phases.size()), {}};
+    part_powers powers{};
+    const index_t stride = divide_up(std::ssize(phases), 256);
+
     each_block(read, phases, [&](const profiles& block, index_t first) {
-      if (block.bins.empty()) return;
+      if (block.bins.width() < 4) return;
       const usable_geometry geometry(block.geometry, block.receivers, block.sign);
+      index_t marked = -1;  // the last usable pulse up to the middle
+      for (std::size_t i = 0; i < geometry.pulses.size(); ++i) {
+        if (geometry.pulses[i].is_left_out()) continue;
+        const std::size_t number = static_cast<std::size_t>(first) + i;
+        facts.weights[number] = block.geometry[i].weight;
+        if (number <= phases.size() / 2) marked = static_cast<index_t>(i);
+      }
       const auto pulses = scratch_.upload(where_, std::span(geometry.pulses));
       const auto receivers = scratch_.upload(where_, std::span(geometry.receivers));
-      const take_history<T, space> take{
-          .bins = block.bins,
-          .pulses = pulses.get(),
-          .bin_count = static_cast<int>(block.bins.width()),
-          .periodic = block.periodic,
-          .receivers = receivers.get(),
-          .grid = projector_->grid(),
-          .places = places.data(),
-          .picks = picked.get(),
-          .scale = static_cast<T>(std::pow(10, -level_db / 20)),
-          .histories = histories.crop({first, 0, block.bins.height(), histories.height()})};
-      backend<space>::for_each(where_, {block.bins.height(), std::ssize(picks)}, take, 30);
+      const rectangle own{first, 0, block.bins.height(), histories.height()};
+      const take_history<T, space> take{.bins = block.bins,
+                                        .pulses = pulses.get(),
+                                        .bin_count = static_cast<int>(block.bins.width()),
+                                        .periodic = block.periodic,
+                                        .receivers = receivers.get(),
+                                        .grid = grid_.get(),
+                                        .places = places_.data(),
+                                        .picks = picked.get(),
+                                        .scale = static_cast<T>(std::pow(10, -level_db / 20)),
+                                        .histories = {histories.center.crop(own), histories.slope.crop(own)},
+                                        .marked_pulse = marked,
+                                        .marked_bins = bins.data()};
+      backend<space>::for_each(where_, {block.bins.height(), std::ssize(picks)}, take, 90);
+      const index_t items = divide_up(block.bins.height(), stride) * (block.bins.width() - 3);
+      powers = powers + reductions<space>::sum(where_, items, look_powers<T, space>{block.bins, stride}, part_powers{});
     });
-    where_.wait();
+    const auto found = copy_to_host(where_, bins);
+    facts.bins.assign(found.data(), found.data() + found.width());
+    facts.mix = powers.slope > 0 ? std::sqrt(powers.center / powers.slope) : 0;
+    return facts;
   }
 
   Executor where_;
   autofocus_options options_;
+  owned_grid<space> grid_;
   std::unique_ptr<projector<T, space>> projector_;
-  image<complex<T>, space> image_;
+  image<complex<T>, space> image_;   // or a strip of it
+  image<complex<T>, space> maxima_;  // of each square
+  image<pixel_index, space> places_;
   scratch_pool<space> scratch_;
 };
 

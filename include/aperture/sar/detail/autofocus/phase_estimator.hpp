@@ -7,7 +7,7 @@
 
 #include "aperture/core/detail/memory/scratch.hpp"
 #include "aperture/fourier/fft.hpp"
-#include "aperture/sar/detail/autofocus/kernel.hpp"
+#include "aperture/sar/detail/autofocus/evidence.hpp"
 
 namespace aperture::sar::detail {
 
@@ -88,9 +88,29 @@ class APERTURE_HIDDEN phase_estimator {
         fft_(where, padded_.size(), {.dimensions = 1}),
         scratch_(where) {}
 
+  /// The correction for each pulse, or nothing if the evidence does not bear it out.
+  std::optional<std::vector<double>> confirmed_estimate(const phase_histories<T, space>& histories,
+                                                        const history_facts& facts) {
+    const auto found_from = [&](const phase_histories<T, space>& look) {
+      std::vector<double> correction = estimate(look);
+      unwrap_and_detrend(correction);
+      return correction;
+    };
+    if (facts.mix == 0) return std::nullopt;  // One frequency has no second look.
+    std::vector<double> from_one_look = found_from(histories.look(facts.mix));
+    if (!is_borne_out(histories, facts, from_one_look)) return std::nullopt;
+    // The whole band has half the noise. But it may also see a row of scatterers that one look did not.
+    std::vector<double> from_both = found_from(histories);
+    return is_borne_out(histories, facts, from_both) ? std::move(from_both) : std::move(from_one_look);
+  }
+
+ private:
+  static constexpr int sharpening_steps = 5;
+  static constexpr double narrowest_window = 6;  // resolution cells, either side
+
   /// The correction for each pulse, in radians, to within a line and whole cycles. A wide window sees a quick error,
   /// and a narrow one less clutter.
-  std::vector<double> estimate(image_view<const complex<T>, space> histories) {
+  std::vector<double> estimate(const phase_histories<T, space>& histories) {
     const auto pulses = static_cast<double>(histories.width());
     std::vector<double> correction(static_cast<std::size_t>(histories.width()));
     on::clear(where_, centers_.data(), centers_.bytes());
@@ -106,15 +126,73 @@ class APERTURE_HIDDEN phase_estimator {
     return correction;
   }
 
- private:
-  static constexpr int sharpening_steps = 5;
-  static constexpr double narrowest_window = 6;  // resolution cells, either side
+  /// See evidence.hpp. The look with -mix is the held-out one.
+  bool is_borne_out(const phase_histories<T, space>& histories, const history_facts& facts,
+                    std::span<const double> correction) {
+    if (std::ranges::all_of(correction, [](double phase) { return phase == 0; })) return false;
+    const auto before = moments(histories.look(-facts.mix), std::vector<double>(correction.size()));
+    const auto after = moments(histories.look(-facts.mix), correction);
+    const auto bins = static_cast<double>(padded_.width());
+    std::vector<sharpness_change> changes;
+    sharpness_change all{};
+    for (std::size_t row = 0; row < before.size(); ++row) {
+      sharpness_change one =
+          changes.emplace_back(sharpness_change::of(before[row], after[row], bins, bins / facts.independent_pulses()));
+      one.variance *= facts.scatterers_sharing_noise(row);
+      all = all + one;
+    }
+    if (!all.is_significant()) return false;
+
+    const auto held_out = sum_blocks(histories.look(-facts.mix), facts, correction);
+    const auto fitted = sum_blocks(histories.look(facts.mix), facts, correction);
+    const auto passes = [&](const window& taper) {
+      return is_phase_error(changes, {fitted, taper}, {held_out, taper});
+    };
+    // Profiles from elsewhere may carry a window that they do not record.
+    return passes({window_shape::none}) ||
+           (std::ranges::all_of(facts.weights, [](double one) { return one == 1 || one == 0; }) && passes({}));
+  }
+
+  /// Leaves the corrected histories' spectra in `padded_`.
+  void transform(const phase_histories<T, space>& histories, const double* phases) {
+    on::for_each(where_, padded_.size(), load_history<T, space>{histories, phases, padded_.view()}, 8);
+    fft_.forward(padded_);
+  }
+
+  std::vector<spectrum_moments> moments(const phase_histories<T, space>& look, std::span<const double> correction) {
+    transform(look, scratch_.upload(where_, correction).get());
+    image<spectrum_moments, space> parts(where_, {32, look.height()});
+    on::for_each(where_, parts.size(), sum_moments<T, space>{padded_.view(), parts.view()}, padded_.width());
+    const auto found = copy_to_host(where_, parts);
+    std::vector<spectrum_moments> rows(static_cast<std::size_t>(look.height()));
+    for (index_t i = 0; i < found.size().area(); ++i) {
+      const spectrum_moments& part = found.data()[i];
+      spectrum_moments& row = rows[static_cast<std::size_t>(i / found.width())];
+      row = {row.fourth + part.fourth, row.sixth + part.sixth, row.logarithms + part.logarithms};
+    }
+    return rows;
+  }
+
+  host_image<history_block> sum_blocks(const phase_histories<T, space>& look, const history_facts& facts,
+                                       std::span<const double> correction) {
+    const auto phases = scratch_.upload(where_, correction);
+    const auto weights = scratch_.upload(where_, std::span(facts.weights));
+    transform(look, phases.get());
+    on::clear(where_, centers_.data(), centers_.bytes());
+    const index_t reach = padded_.width() / 2;
+    on::for_each(where_, centers_.size(), find_center<T, space>{padded_.view(), reach, centers_.data()}, 16 * reach);
+    const index_t each = pulses_per_block(correction, facts.weights);
+    image<history_block, space> blocks(where_, {divide_up(look.width(), each), look.height()});
+    const sum_history_block<T, space> sum{
+        look, phases.get(), weights.get(), centers_.data(), 1 / static_cast<double>(padded_.width()),
+        each, blocks.view()};
+    on::for_each(where_, blocks.size(), sum, 16 * each);
+    return copy_to_host(where_, blocks);
+  }
 
   /// Leaves each scatterer's own history in `padded_`.
-  void isolate(image_view<const complex<T>, space> histories, std::span<const double> correction, index_t reach) {
-    const auto phases = scratch_.upload(where_, correction);
-    on::for_each(where_, padded_.size(), load_history<T, space>{histories, phases.get(), padded_.view()}, 8);
-    fft_.forward(padded_);
+  void isolate(const phase_histories<T, space>& histories, std::span<const double> correction, index_t reach) {
+    transform(histories, scratch_.upload(where_, correction).get());
     on::for_each(where_, centers_.size(), find_center<T, space>{padded_.view(), reach, centers_.data()}, 16 * reach);
     on::for_each(where_, padded_.size(), window_spectrum<T, space>{padded_.view(), reach, centers_.data()}, 4);
     fft_.inverse(padded_);
@@ -140,10 +218,9 @@ class APERTURE_HIDDEN phase_estimator {
 
   /// One iteration of sharpness maximisation. The eigenvector mistakes two scatterers at one range for one with a phase
   /// error, and this corrects that. The update is low-pass filtered to `cycles_per_pulse`.
-  void sharpen(image_view<const complex<T>, space> histories, double cycles_per_pulse, std::span<double> correction) {
+  void sharpen(const phase_histories<T, space>& histories, double cycles_per_pulse, std::span<double> correction) {
     const auto phases = scratch_.upload(where_, std::span<const double>(correction));
-    on::for_each(where_, padded_.size(), load_history<T, space>{histories, phases.get(), padded_.view()}, 8);
-    fft_.forward(padded_);
+    transform(histories, phases.get());
     on::for_each(where_, padded_.size(), sharpness_gradient<T, space>{padded_.view()});
     fft_.inverse(padded_);
     on::for_each(where_, common_.size(),

@@ -13,16 +13,6 @@
 
 namespace aperture::sar::detail {
 
-/// Up to `most` indices in [0, count). Golden-ratio steps cannot alias with a grid's rows or a track's period.
-inline std::vector<index_t> spread_sample(index_t count, index_t most) {
-  std::vector<index_t> chosen;
-  for (index_t i = 0; i < std::min(count, most); ++i) {
-    const double fraction = std::fmod(static_cast<double>(i) * 0.6180339887498949, 1.0);
-    chosen.push_back(count <= most ? i : static_cast<index_t>(fraction * static_cast<double>(count)));
-  }
-  return chosen;
-}
-
 /// The grid cut into the tiles of one range model, with their bounding boxes.
 template <class Space>
 struct surveyed_tiles {

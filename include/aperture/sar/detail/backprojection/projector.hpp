@@ -6,6 +6,7 @@
 #include "aperture/core/cpu.hpp"
 #include "aperture/sar/detail/backprojection/job.hpp"
 #include "aperture/sar/detail/backprojection/launch.hpp"
+#include "aperture/sar/detail/ffbp/error_check.hpp"
 #include "aperture/sar/detail/ffbp/launch.hpp"
 #include "aperture/sar/formation_options.hpp"
 
@@ -26,6 +27,9 @@ struct projector {
   virtual backprojection_report project(const range_profiles<T, Space>& profiles,
                                         const image_view<complex<T>, Space>& target,
                                         const backprojection_options& options) = 0;
+  /// For an image that is summed over several calls: each adds its profiles, and then the error is found.
+  virtual void add_to_check(const range_profiles<T, Space>& profiles, bool is_first) = 0;
+  virtual double error_db(const image_view<const complex<T>, Space>& formed) = 0;
   [[nodiscard]] virtual const pixel_grid& grid() const = 0;
   [[nodiscard]] virtual index_t bytes() const = 0;
 };
@@ -34,6 +38,7 @@ template <real T, executor Executor>
 class APERTURE_HIDDEN projector_on final : public projector<T, memory_space_of<Executor>> {
   using space = memory_space_of<Executor>;
   using request = typename projection_engine<T, Executor>::request;
+  static constexpr bool factorizes = std::same_as<typename Executor::tuning_type, tuning<>>;
 
  public:
   projector_on(const Executor& where, owned_grid<space> grid) : engine_(where, std::move(grid)) {}
@@ -68,29 +73,56 @@ class APERTURE_HIDDEN projector_on final : public projector<T, memory_space_of<E
     return report;
   }
 
+  void add_to_check(const range_profiles<T, space>& profiles, bool is_first) override {
+    if constexpr (factorizes) {
+      if (!check_) check_.emplace(engine_.where(), engine_.grid());
+      if (is_first) check_->clear();
+      const usable_geometry geometry(profiles.geometry, profiles.receivers, profiles.sign);
+      const auto pulses = engine_.scratch().upload(engine_.where(), std::span(geometry.pulses));
+      check_->add(profiles.bins, profiles.periodic, band_of(profiles), pulses.get());
+    }
+  }
+
+  double error_db(const image_view<const complex<T>, space>& formed) override {
+    if constexpr (factorizes) return check_ ? check_->error_db(formed) : 0;
+    return 0;
+  }
+
   [[nodiscard]] const pixel_grid& grid() const override { return engine_.grid(); }
-  [[nodiscard]] index_t bytes() const override { return engine_.bytes(); }
+  [[nodiscard]] index_t bytes() const override { return engine_.bytes() + (check_ ? check_->bytes() : 0); }
 
  private:
   /// Returns whether it has done the work. Other tunings would only add to the time to compile.
   bool factorize(const request& work, const range_profiles<T, space>& profiles, const factorization_options& options,
                  backprojection_report& report) {
     report.fallback = fallback_reason::tuning;
-    if constexpr (std::same_as<typename Executor::tuning_type, tuning<>>) {
+    if constexpr (factorizes) {
       const bool has_dwells = engine_.grid().dwells != nullptr;
       report.fallback = has_dwells ? fallback_reason::stripmap : fallback_reason::bistatic;
       if (has_dwells || !profiles.receivers.empty()) return false;
       if (!cells_) cells_ = cell_boxes(engine_.where(), engine_.grid(), engine_.smallest_subimage());
-      const int sinc_power = profiles.compensated_for ? work.degree + 1 : 0;
-      const ffbp_outcome done =
-          ffbp_engine<T, Executor>(engine_, *cells_).project(work, profiles.upsample, sinc_power, options);
-      report.model = done.model;
-      report.pulses_factorized = done.pulses_factorized;
-      report.fallback = done.fallback;
-      report.levels = done.levels;
-      return true;
+      const bool verifies = options.verify && !work.accumulate && backend<space>::may_wait(engine_.where());
+      factorization_options asked = options;
+      for (int attempt = 0; attempt < 3; ++attempt) {
+        const ffbp_outcome done = ffbp_engine<T, Executor>(engine_, *cells_)
+                                      .project(work, profiles.upsample, band_of(profiles).sinc_power, asked);
+        report = {report.pulses_left_out, done.model, 0, done.pulses_factorized, done.fallback, done.levels};
+        if (attempt > 0 && done.fallback != fallback_reason::none) report.fallback = fallback_reason::accuracy;
+        if (!verifies || done.pulses_factorized == 0) return true;
+        if (attempt == 0) add_to_check(profiles, true);
+        report.error_db = error_db(work.image);
+        const std::optional<double> tighter =
+            tighter_accuracy(options.accuracy_db, asked.accuracy_db, *report.error_db);
+        if (!tighter) return true;
+        asked.accuracy_db = *tighter;
+      }
+      report = {.pulses_left_out = report.pulses_left_out, .fallback = fallback_reason::accuracy};
     }
     return false;
+  }
+
+  static shift_task band_of(const range_profiles<T, space>& profiles) {
+    return {0.5 / profiles.upsample, profiles.compensated_for ? degree_of(*profiles.compensated_for) + 1 : 0};
   }
 
   void check(const range_profiles<T, space>& profiles, const image_view<complex<T>, space>& image,
@@ -117,6 +149,7 @@ class APERTURE_HIDDEN projector_on final : public projector<T, memory_space_of<E
 
   projection_engine<T, Executor> engine_;
   std::optional<cell_boxes> cells_;  // measured by the first factorised call
+  std::optional<error_check<T, Executor>> check_;
 };
 
 }  // namespace aperture::sar::detail

@@ -128,7 +128,7 @@ struct load_spectrum {
 
     const index_t sample = count / 2 + one.direction * frequency;
     if (!one.in_band(sample)) return {};
-    auto weight = static_cast<T>(divide_by == nullptr ? one.weight : one.weight / divide_by->weight);
+    auto weight = static_cast<T>(divide_by == nullptr || one.weight == 0 ? one.weight : one.weight / divide_by->weight);
     if (banded) weight *= window.weight(sample - one.band_first, one.band_count) * static_cast<T>(one.band_scale);
     const T phase = wrapped_radians<T>(one.cycles + static_cast<double>(frequency) * one.cycles_per_step);
     return samples(sample, pulse) * (weight * sample_weights[sample]) * precise_phasor(phase);

@@ -23,7 +23,8 @@ void require_valid(const pulse_block<T, Space>& block, index_t samples_per_pulse
             number++, " is ", band.count, " samples from ", band.first, ", but a pulse has ", samples_per_pulse);
   }
   for (index_t number = first_pulse; const pulse& one : block.pulses) {
-    require(one.frequency_step != 0 || !is_usable(one), "the frequency step of pulse ", number++, " is 0");
+    require(one.frequency_step != 0 || !is_usable(one), "the frequency step of pulse ", number, " is 0");
+    require(!(one.weight < 0), "the weight of pulse ", number++, " is ", one.weight, ", but must not be negative");
   }
 }
 
@@ -74,10 +75,12 @@ class APERTURE_HIDDEN compression_engine {
       const std::size_t i = loads.size();
       sample_band band = block.bands.empty() ? sample_band{0, options_.samples_per_pulse} : block.bands[i];
       if (!receivers_.empty() && !is_finite(receivers_[i])) band = {};
-      loads.push_back(loading_pulse::from(one, band, window(first_pulse + std::ssize(loads)), options_, batch_.width));
+      const double weight = one.weight * window(first_pulse + std::ssize(loads));
+      loads.push_back(loading_pulse::from(one, band, weight, options_, batch_.width));
       if (band.count > 0) loads.back().band_scale = 1 / band_window.sum(0, band.count, band.count);
       geometry_.push_back(profile_of(one, options_.samples_per_pulse, batch_.width, options_.real_samples));
       geometry_.back().reference_range -= options_.range_offset;
+      geometry_.back().weight = loads.back().weight;
     }
     return loads;
   }
