@@ -6,6 +6,7 @@
 #   aperture::fftw       Fourier transforms on the CPU, if FFTW 3 is found
 #   aperture::matio      the Gotcha reader, if matio is found
 #   aperture::cphd       the CPHD reader, if pugixml is found
+#   aperture::maps       maps, GeoTIFFs and elevation models, if PROJ, libgeotiff and libtiff are found
 
 function(aperture_define_target name)
   if(NOT TARGET aperture::${name})
@@ -16,7 +17,7 @@ endfunction()
 
 # Defines aperture::<name> if `header` and every library that follows it are found.
 function(aperture_wrap_library name header)
-  find_path(APERTURE_${name}_INCLUDE_DIR ${header})
+  find_path(APERTURE_${name}_INCLUDE_DIR ${header} PATH_SUFFIXES geotiff libgeotiff)
   mark_as_advanced(APERTURE_${name}_INCLUDE_DIR)
   set(libraries "")
   foreach(library IN LISTS ARGN)
@@ -64,6 +65,15 @@ endif()
 aperture_wrap_library(fftw fftw3.h fftw3f fftw3)
 aperture_wrap_library(matio matio.h matio z)
 aperture_wrap_library(cphd pugixml.hpp pugixml)
+find_path(APERTURE_proj_INCLUDE_DIR proj.h)
+find_path(APERTURE_tiff_INCLUDE_DIR tiffio.h)
+mark_as_advanced(APERTURE_proj_INCLUDE_DIR APERTURE_tiff_INCLUDE_DIR)
+if(APERTURE_proj_INCLUDE_DIR AND APERTURE_tiff_INCLUDE_DIR)
+  aperture_wrap_library(maps geotiffio.h geotiff tiff proj)
+endif()
+if(TARGET aperture::maps)
+  target_include_directories(aperture::maps INTERFACE "${APERTURE_proj_INCLUDE_DIR}" "${APERTURE_tiff_INCLUDE_DIR}")
+endif()
 
 find_package(CUDAToolkit QUIET)
 if(TARGET CUDA::cufft)

@@ -41,8 +41,8 @@ aperture_add(aperture_tests EXECUTABLE
   programs/resize_image_test.cpp programs/sar_image_test.cpp
   sar/autofocus_test.cpp sar/factorized_test.cpp
   sar/backprojection_test.cpp sar/compression_test.cpp sar/coverage_test.cpp sar/display_test.cpp
-  sar/formation_test.cpp sar/geometry_test.cpp sar/modes_test.cpp
-  sar/scenes.cpp sar/simulation_test.cpp
+  sar/formation_test.cpp sar/geometry_test.cpp sar/job_test.cpp sar/modes_test.cpp
+  sar/scenes.cpp sar/simulation_test.cpp sar/weights_test.cpp
   programs/python_test.cpp study/python_test.cpp)
 target_precompile_headers(aperture_tests PRIVATE
   "$<$<COMPILE_LANGUAGE:CXX>:${CMAKE_CURRENT_SOURCE_DIR}/support/standard_headers.hpp>")
@@ -85,7 +85,9 @@ endif()
 
 # These are only compiled.
 aperture_add(interface OBJECT
-  interface/core_and_image.cpp interface/fourier_and_optics.cpp interface/gpu.cu interface/sar_and_io.cpp)
+  interface/core_and_image.cpp interface/fourier_and_optics.cpp interface/gpu.cu interface/jobs_and_maps.cpp
+  interface/sar_and_io.cpp)
+target_link_libraries(interface PRIVATE $<TARGET_NAME_IF_EXISTS:aperture::maps>)
 target_compile_options(interface PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fsyntax-only>)
 
 aperture_add(aperture_large_tests EXECUTABLE large/large_test.cpp large/large_test.cu)

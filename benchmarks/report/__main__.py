@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from . import manual, measure
+from . import jobs, manual, measure
 from .compare import regressions
 from .page import page_of
 from .results import ReportError, Results, load, save, write_whole
@@ -26,6 +26,15 @@ def run_measure(asked: argparse.Namespace) -> int:
         print(f"Results: {asked.results}")
         write_report(results, asked.results)
     return status
+
+
+def run_jobs(asked: argparse.Namespace) -> int:
+    results = load(asked.results) if asked.results.exists() else Results({}, {})
+    rows = jobs.measure(asked.program, asked.filter)
+    results.rows |= rows
+    save(results, asked.results)
+    print(f"Results: {asked.results}")
+    return int(any(row.problem for row in rows.values()))
 
 
 def run_report(asked: argparse.Namespace) -> int:
@@ -62,7 +71,10 @@ def main() -> int:
     measuring.add_argument("--filter")
     measuring.add_argument("--quick", action="store_true")
     measuring.add_argument("--profile", action="store_true")
-    for command, run in ((measuring, run_measure), (commands.add_parser("report"), run_report)):
+    timing = commands.add_parser("jobs")
+    timing.add_argument("program", type=Path)
+    timing.add_argument("--filter", default=".")
+    for command, run in ((measuring, run_measure), (timing, run_jobs), (commands.add_parser("report"), run_report)):
         command.add_argument("results", type=Path)
         command.set_defaults(run=run)
     updating = commands.add_parser("manual")

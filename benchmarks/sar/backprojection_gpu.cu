@@ -1,6 +1,7 @@
 // Backprojection on the GPU: the default tuning, and beside it the textbook launch for each pulse.
 #include "aperture/image/statistics.cuh"
 #include "aperture/sar.cuh"
+#include "benchmarks/sar/chain.cuh"
 #include "benchmarks/sar/growth.hpp"
 #include "benchmarks/sar/scenes.hpp"
 #include "benchmarks/support/gpu_timer.cuh"
@@ -76,6 +77,7 @@ void add_backprojection_on_gpu() {
   add_row<float>("more/backproject_strip_tenth", {.dwell = 410});
   add_row<float>("more/backproject_small", {.side = 256});
   add_headline<float>("orbit", {.range = 6e5, .side = 8192, .bins = 32768});
+  add_chain_rows();
   growth_rows<ap::gpu>::add_all({timed_stream()}, "",
                                 {{512, 723}, {1024, 1446}, {2048, 2892}, {4096, 5783}, {8192, 11566}},
                                 [](benchmark::State& state, const auto& work) { return time_on_gpu(state, work); });

@@ -6,16 +6,16 @@
 namespace {
 
 namespace ap = aperture;
-using ap::detail::require;
+using support::require;
 
 /// A vector is one row.
 ap::host_image<double> read_kernel(const std::filesystem::path& path) {
   ap::io::npy_file file(path);
   const std::size_t axes = file.shape().size();
-  ap::io::detail::require_of(path, axes == 1 || axes == 2, "has the shape ", ap::io::detail::shape_text(file.shape()),
-                             ", but a kernel is rows x columns");
+  support::require_of(path, axes == 1 || axes == 2, "has the shape ", support::shape_text(file.shape()),
+                      ", but a kernel is rows x columns");
   ap::host_image<double> taps = axes == 1 ? file.read_values<double>() : file.read_image<double>();
-  ap::io::detail::blaming(path, [&] { return ap::stage::convolve(taps); });
+  support::blaming(path, [&] { return ap::stage::convolve(taps); });
   return taps;
 }
 

@@ -23,7 +23,7 @@ class job {
   void run(bool to_gray,
            const std::function<raster(const processor&, const raster&, const ap::stencil_options&)>& filter,
            const std::string& also_read = {}) const {
-    ap::detail::require(!border_value_ || border_ == "constant", "--border-value needs --border constant");
+    support::require(!border_value_ || border_ == "constant", "--border-value needs --border constant");
     const std::vector<std::string> names = border_names();
     const ap::stencil_options options{static_cast<ap::border_mode>(std::ranges::find(names, border_) - names.begin()),
                                       border_value_.value_or(0)};
@@ -58,8 +58,8 @@ inline constexpr int most_taps = 1000001;
 
 /// Throws, naming the flag, unless `taps` is odd and in range.
 inline void require_tap_count(const char* flag, int taps) {
-  ap::detail::require(taps > 0 && taps % 2 == 1 && taps <= most_taps, flag, " is ", taps,
-                      ", but must be an odd number from 1 to ", most_taps);
+  support::require(taps > 0 && taps % 2 == 1 && taps <= most_taps, flag, " is ", taps,
+                   ", but must be an odd number from 1 to ", most_taps);
 }
 
 }  // namespace filters

@@ -12,11 +12,16 @@ double canvas_bytes(ap::extent canvas) {
   return static_cast<double>(canvas.area()) * sizeof(ap::complex<T>);
 }
 
+template <class Pixel>
+ap::host_view<Pixel> some_frames(ap::host_view<Pixel> all, ap::index_t first, ap::index_t count) {
+  return {all.frame(first).data(), all.size(), all.pitch(), {count, all.frame_stride()}};
+}
+
 /// A plan holds at most three canvases for each frame.
 template <class T, class Executor>
 void require_room_for(ap::extent canvas) {
   if constexpr (std::same_as<Executor, ap::cpu>) {
-    support::require_host_memory(3 * canvas_bytes<T>(canvas), ap::detail::message("a canvas of ", canvas, " pixels"));
+    support::require_host_memory(3 * canvas_bytes<T>(canvas), support::message("a canvas of ", canvas, " pixels"));
   }
 }
 
@@ -29,10 +34,10 @@ void observe_on(ap::host_view<T> frames, microscope_setup setup) {
     const auto fitting = static_cast<ap::index_t>(std::min(1e8 / canvas_bytes<T>(canvas), 256.));
     options.frames = std::clamp<ap::index_t>(fitting, 1, frames.frames());
     auto microscope = ap::optics::make_microscope<T>(where, frames.size(), options);
-    ap::detail::in_batches(frames.frames(), options.frames, [&](ap::index_t first, ap::index_t count) {
-      const auto batch = ap::detail::frames_of(frames, first, count);
+    for (ap::index_t first = 0; first < frames.frames(); first += options.frames) {
+      const auto batch = some_frames(frames, first, std::min(options.frames, frames.frames() - first));
       support::run_on<Executor, T, T>(where, batch, batch, [&](auto in, auto out) { microscope.observe(in, out); });
-    });
+    }
   };
   std::visit(observe_with, setup);
 }
@@ -45,7 +50,7 @@ void refocus_on(ap::host_view<const ap::complex<T>> field, ap::host_view<ap::com
   auto propagator = ap::optics::make_propagator<T>(where, field.size(), options);
   for (ap::index_t frame = 0; frame < field.frames(); ++frame) {
     support::run_on(where, field.frame(frame),
-                    ap::detail::frames_of(planes, frame * std::ssize(distances), std::ssize(distances)),
+                    some_frames(planes, frame * std::ssize(distances), std::ssize(distances)),
                     [&](auto in, auto out) { propagator.focal_stack(in, out, distances); });
   }
 }

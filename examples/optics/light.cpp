@@ -9,7 +9,7 @@
 namespace instruments {
 namespace {
 
-using ap::detail::message;
+using support::message;
 using support::raster;
 using support::sample_type;
 
@@ -49,9 +49,9 @@ void require_bounded(const raster& image, const std::string& what, double limit)
 }
 
 void require_detail(double finest, ap::extent size) {
-  ap::detail::require(finest <= static_cast<double>(std::max({size.width, size.height, ap::index_t{64}})),
-                      "these optics pass no detail under ", std::round(finest), " pixels, and the image has only ",
-                      size, ". --pixel-size and --wavelength are both in micrometres");
+  support::require(finest <= static_cast<double>(std::max({size.width, size.height, ap::index_t{64}})),
+                   "these optics pass no detail under ", std::round(finest), " pixels, and the image has only ", size,
+                   ". --pixel-size and --wavelength are both in micrometres");
 }
 
 void require_intensity_file(const std::string& path, support::raster_shape shape) {

@@ -41,8 +41,7 @@ class microscope_flags {
     const auto mode = static_cast<ap::optics::contrast>(std::ranges::find(modes_, mode_) - modes_.begin());
     if (preset_ == "classic") {
       for (const CLI::Option* flag : physical_->get_options()) {
-        ap::detail::require(flag->count() == 0, flag->get_name(),
-                            " is for the physical model, not for --preset classic");
+        support::require(flag->count() == 0, flag->get_name(), " is for the physical model, not for --preset classic");
       }
       return ap::optics::classic_options{.mode = mode, .phase_shift = shift_degrees_ * degree};
     }
@@ -73,7 +72,7 @@ class microscope_flags {
   static std::optional<ap::optics::annulus> parse_radii(const char* flag, const std::optional<std::string>& text) {
     if (!text) return std::nullopt;
     const auto radii = support::parse_numbers<double>(*text, ",");
-    ap::detail::require(radii && radii->size() == 2, flag, ": '", *text, "' is not INNER,OUTER, such as 0.45,0.6");
+    support::require(radii && radii->size() == 2, flag, ": '", *text, "' is not INNER,OUTER, such as 0.45,0.6");
     return ap::optics::annulus{(*radii)[0], (*radii)[1]};
   }
 

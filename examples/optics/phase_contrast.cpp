@@ -9,8 +9,8 @@
 namespace {
 
 namespace ap = aperture;
-using ap::detail::require;
 using support::raster;
+using support::require;
 using support::sample_type;
 
 /// One channel of `T`, in radians. A grey picture that was saved as colour, or with alpha, is taken as grey.
@@ -70,7 +70,7 @@ int run(int argc, char** argv) {
 
   const auto observe = [&]<class T>(T /*precision*/) {
     raster frames =
-        ap::io::detail::blaming(is_measured ? job.input : "the cells", [&] { return radians_of<T>(image, scale); });
+        support::blaming(is_measured ? job.input : "the cells", [&] { return radians_of<T>(image, scale); });
     const support::device device = support::choose_device(job.device_name);
     instruments::bench_on<T>(device).observe(frames.as<T>(), setup);
     const std::string written = instruments::write_intensity(job.output, frames);

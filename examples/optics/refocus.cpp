@@ -11,8 +11,8 @@
 namespace {
 
 namespace ap = aperture;
-using ap::detail::require;
 using support::raster;
+using support::require;
 
 struct request {
   support::image_job job;
@@ -27,9 +27,9 @@ void warn_if_too_far(const request& asked, ap::extent size) {
   const double farthest = side * side / (4 * asked.options.wavelength);
   if (asked.options.band_limit &&
       std::ranges::any_of(asked.distances, [&](double z) { return std::abs(z) > farthest; })) {
-    support::warn(ap::detail::message("beyond ", std::round(farthest),
-                                      " um the canvas cannot sample the spread of the light, ",
-                                      "and the result is nearly flat; raise --padding"));
+    support::warn(support::message("beyond ", std::round(farthest),
+                                   " um the canvas cannot sample the spread of the light, ",
+                                   "and the result is nearly flat; raise --padding"));
   }
 }
 
@@ -38,10 +38,10 @@ template <class T>
 std::string write_field(const request& asked, std::vector<ap::index_t> axes, const raster& planes) {
   if (asked.distances.size() > 1) axes.insert(axes.end() - 2, std::ssize(asked.distances));
   ap::io::output_file file(asked.job.output);
-  file.write(ap::io::detail::npy_header_text('c', sizeof(ap::complex<T>), axes));
+  ap::io::write_npy_header<ap::complex<T>>(file, axes);
   file.write(planes.row(0), static_cast<ap::index_t>(planes.shape().bytes()));
   file.commit();
-  return "a complex field of the shape " + ap::io::detail::shape_text(axes);
+  return "a complex field of the shape " + support::shape_text(axes);
 }
 
 /// A raster of two channels holds a complex image.
@@ -49,14 +49,14 @@ template <class T>
 void refocus(const request& asked, ap::io::npy_file& file) {
   using number = ap::complex<T>;
   const auto stored = file.read_image<number>();
-  ap::io::detail::require_of(file.path(), stored.bytes() > 0, "has no pixels");
+  support::require_of(file.path(), stored.bytes() > 0, "has no pixels");
   support::raster_shape shape{stored.size(), 2,
                               sizeof(T) == 4 ? support::sample_type::float32 : support::sample_type::float64,
                               stored.frames()};
   raster field(shape);
   ap::copy(ap::cpu{}, stored, field.as<number>());
-  ap::io::detail::blaming(file.path(),
-                          [&] { instruments::require_bounded(field, "the field", sizeof(T) == 4 ? 1e15 : 1e140); });
+  support::blaming(file.path(),
+                   [&] { instruments::require_bounded(field, "the field", sizeof(T) == 4 ? 1e15 : 1e140); });
 
   instruments::require_detail(asked.options.wavelength / asked.options.pixel_size, shape.size);
   warn_if_too_far(asked, shape.size);

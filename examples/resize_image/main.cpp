@@ -6,9 +6,9 @@
 namespace {
 
 namespace ap = aperture;
-using ap::detail::message;
-using ap::detail::require;
+using support::message;
 using support::raster;
+using support::require;
 
 struct geometry {
   std::optional<ap::extent> size;
@@ -17,8 +17,10 @@ struct geometry {
 
   [[nodiscard]] ap::rectangle part_of(ap::extent whole) const {
     const ap::rectangle part = crop.value_or(ap::rectangle{0, 0, whole.width, whole.height});
-    require(ap::detail::is_inside(part, whole), "--crop: ", ap::extent{part.width, part.height}, " at (", part.x, ", ",
-            part.y, ") is not inside an image of ", whole);
+    require(std::min({part.x, part.y, part.width, part.height}) >= 0 && part.width <= whole.width - part.x &&
+                part.height <= whole.height - part.y,
+            "--crop: ", ap::extent{part.width, part.height}, " at (", part.x, ", ", part.y,
+            ") is not inside an image of ", whole);
     return part;
   }
 

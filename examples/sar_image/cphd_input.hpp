@@ -1,11 +1,11 @@
-// A CPHD file as sar_image's collection.
+// A CPHD file as sar_image's recording.
 #pragma once
 
-#include "examples/sar_image/collection.hpp"
+#include "examples/sar_image/recording.hpp"
 
 namespace sar_image {
 
-/// Throws in a build without pugixml.
-collection open_cphd(const std::filesystem::path& path, const flags& given);
+/// It keeps the pulses that --pulses and --dwell take. Throws in a build without pugixml.
+recording open_cphd(const std::filesystem::path& path, const flags& given);
 
 }  // namespace sar_image

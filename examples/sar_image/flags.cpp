@@ -8,7 +8,6 @@
 namespace sar_image {
 namespace {
 
-using ap::detail::require;
 using support::parse_numbers;
 using text = const std::string&;
 
@@ -51,7 +50,7 @@ double parse_bytes(text value) {
       {"mb", 1e6}, {"g", 0x1p30}, {"gib", 0x1p30}, {"gb", 1e9},     {"t", 0x1p40}, {"tib", 0x1p40}, {"tb", 1e12}};
   const std::size_t unit = value.find_last_of("0123456789. ") + 1;
   const auto number = parse_numbers<double>(value.substr(0, unit), "");
-  const auto scale = units.find(CLI::detail::to_lower(value.substr(unit)));
+  const auto scale = units.find(support::lower_case(value.substr(unit)));
   require(number && (*number)[0] > 0 && scale != units.end(), "--memory: '", value,
           "' is not a size such as 512MiB or 4GB");
   return (*number)[0] * scale->second;
@@ -60,6 +59,36 @@ double parse_bytes(text value) {
 ap::sar::phase_sign parse_sign(text value) {
   require(value == "-1" || value == "+1" || value == "1", "--sign: '", value, "' is not -1 or +1");
   return value == "-1" ? ap::sar::phase_sign::negative : ap::sar::phase_sign::positive;
+}
+
+ap::extent parse_looks(text value) {
+  if (support::lower_case(value) == "auto") return {};
+  const auto counts = parse_numbers<ap::index_t>(value, "xX");
+  require(counts && counts->size() <= 2 && std::ranges::min(*counts) >= 1 && std::ranges::max(*counts) <= 4096,
+          "--looks: '", value, "' is not auto, a count from 1 to 4096, or two such as 4x2");
+  return {counts->front(), counts->back()};
+}
+
+std::pair<double, double> parse_decibels(text value) {
+  const auto ends = parse_numbers<double>(value, ":");
+  require(ends && ends->size() == 2 && (*ends)[0] < (*ends)[1], "--db: '", value, "' is not LOW:HIGH, such as -45:0");
+  return {(*ends)[0], (*ends)[1]};
+}
+
+int parse_geoid(text value) {
+  const std::map<std::string, int> names{{"egm96", 5773}, {"egm2008", 3855}, {"egm08", 3855},
+                                         {"egm84", 5798}, {"navd88", 5703},  {"none", 4979}};
+  const std::string word = support::lower_case(value);
+  if (names.contains(word)) return names.at(word);
+  const auto code = parse_numbers<int>(word.substr(word.starts_with("epsg:") ? 5 : 0), "");
+  require(code && (*code)[0] > 0, "--geoid: '", value, "' is not egm96, egm2008, none or an EPSG code");
+  return (*code)[0];
+}
+
+ap::window window_named(text name) {
+  return {name == "none"      ? ap::window_shape::none
+          : name == "hamming" ? ap::window_shape::hamming
+                              : ap::window_shape::taylor};
 }
 
 CLI::Option* add_text(CLI::App& app, const char* name, const char* value, const char* help,
@@ -87,6 +116,10 @@ void add_data_flags(CLI::App& app, flags& found) {
            [&](text value) { found.pulses = parse_pulses(value); });
   add_text(app, "--sign", "-1|+1", "Of the data's phase; a CPHD file's own, or else -1",
            [&](text value) { found.sign = parse_sign(value); });
+  support::add_choice(app, "--dwell", found.dwell, "Whether a pixel takes the vectors in a CPHD file's dwell, or all",
+                      {"auto", "file", "all"});
+  support::add_choice(app, "--troposphere", found.troposphere, "With file, a CPHD file's TDTropoSRP is removed",
+                      {"none", "file"});
   CLI::Option* width =
       add_number(app, "--beamwidth", "DEGREES", "Along the track, for stripmap", found.beamwidth, 1e-6, 180);
   add_number(app, "--squint", "DEGREES", "Of that beam, ahead of broadside", found.squint, -90, 90)->needs(width);
@@ -98,33 +131,44 @@ void add_data_flags(CLI::App& app, flags& found) {
 
 void add_grid_flags(CLI::App& app, flags& found) {
   app.option_defaults()->group("The grid");
-  add_text(app, "--size", "NXxNY", "Columns and rows", [&](text value) { found.size = support::parse_size(value); });
-  add_number(app, "--spacing", "METRES", "From one pixel to the next", found.spacing, 1e-9, 1e6);
-  add_text(app, "--extent", "METRES", "The image's side, or WIDTHxHEIGHT",
-           [&](text value) { found.extent = parse_extent(value); });
+  CLI::Option* size = add_text(app, "--size", "NXxNY", "Columns and rows",
+                               [&](text value) { found.size = support::parse_size(value); });
+  CLI::Option* spacing = add_number(app, "--spacing", "METRES", "From one pixel to the next", found.spacing, 1e-9, 1e6);
+  CLI::Option* extent = add_text(app, "--extent", "METRES", "The image's side, or WIDTHxHEIGHT",
+                                 [&](text value) { found.extent = parse_extent(value); });
   CLI::Option* center = add_text(app, "--center", "X,Y[,Z]", "The middle pixel, in metres; for CPHD, of its image area",
                                  [&](text value) { found.center = parse_center(value); });
-  add_text(app, "--center-latlon", "LAT,LON[,H]", "The same in degrees, for CPHD", [&](text value) {
-    found.center_place = parse_place(value);
-  })->excludes(center);
+  CLI::Option* place =
+      add_text(app, "--center-latlon", "LAT,LON[,H]", "The same in degrees, for CPHD", [&](text value) {
+        found.center_place = parse_place(value);
+      })->excludes(center);
   CLI::Option* heights = add_text(app, "--heights", "H.npy", "NY x NX heights in metres, added to Z",
                                   [&](text value) { found.heights = value; });
-  add_text(app, "--dem", "DEM.tif",
-           "Heights above the ellipsoid, by latitude and longitude; convert geoid heights first",
-           [&](text value) { found.dem = value; })
-      ->excludes(heights);
+  add_text(app, "--dem", "DEM.tif", "An elevation model, in any coordinate system", [&](text value) {
+    found.dem = value;
+  })->excludes(heights);
+  add_text(app, "--geoid", "NAME",
+           "What the model's heights are above, if it does not say: egm96, egm2008, an EPSG code, or none",
+           [&](text value) { found.geoid = parse_geoid(value); });
+  add_text(app, "--like", "MAP.tif", "Takes the grid and the heights of an earlier output, or of its .json",
+           [&](text value) { found.like = value; })
+      ->excludes(size, spacing, extent, center, place);
 }
 
 void add_work_flags(CLI::App& app, flags& found) {
   app.option_defaults()->group("The work");
-  support::add_choice(app, "--window", found.window, "In range and across the pulses", {"taylor", "hamming", "none"});
+  const std::vector<std::string> windows{"taylor", "hamming", "none"};
+  support::add_choice(app, "--window", found.window,
+                      "In range and across the pulses; by default taylor, where the aperture has ends", windows);
+  support::add_choice(app, "--range-window", found.range_window, "In range alone", windows);
+  support::add_choice(app, "--pulse-window", found.pulse_window, "Across the pulses alone", windows);
   add_number(app, "--upsample", "N=4", "Range bins for each sample", found.upsample, 1, 1024);
   support::add_choice(app, "--interpolation", found.interpolation, "Between range bins", {"cubic", "linear"});
   support::add_choice(app, "--precision", found.precision, "Of the sums and the output", {"float", "double"});
-  support::add_choice(app, "--method", found.method, "Factorized is far faster for a large image",
-                      {"direct", "factorized"});
-  add_number(app, "--accuracy", "DB=-50", "Of the factorized method, against the direct one", found.accuracy, -200,
-             -10);
+  support::add_choice(app, "--method", found.method, "Auto takes the faster of the two, within -75 dB",
+                      {"auto", "direct", "factorized", "factorised"});
+  add_number(app, "--accuracy", "DB", "Of the factorized method, against the direct one; -50 for --method factorized",
+             found.accuracy, -200, -10);
   app.add_flag("--autofocus", found.autofocus, "Finds a phase error for each pulse from the image, and removes it");
   support::add_device_flag(app, found.device);
   add_text(app, "--memory", "SIZE", "The most to use on the host and the device together, such as 512MiB",
@@ -134,11 +178,43 @@ void add_work_flags(CLI::App& app, flags& found) {
 
 }  // namespace
 
-bool is_tiff(const std::filesystem::path& path) {
-  return support::extension_of(path) == ".tif" || support::extension_of(path) == ".tiff";
+std::string format_of(const std::filesystem::path& output) {
+  const std::string extension = support::extension_of(output);
+  return extension == ".tiff" ? ".tif" : extension;
 }
 
-bool flags::wants_map() const { return dem || std::ranges::any_of(outputs, is_tiff); }
+bool flags::writes(std::string_view extension) const {
+  return std::ranges::any_of(outputs, [&](const auto& output) { return format_of(output) == extension; });
+}
+
+std::string flags::grid_flags() const {
+  std::string names;
+  const auto add = [&](const auto& given, const char* name) {
+    names += !given ? "" : names.empty() ? name : std::string(" and ") + name;
+  };
+  add(center, "--center");
+  add(center_place, "--center-latlon");
+  add(size, "--size");
+  add(extent, "--extent");
+  add(spacing, "--spacing");
+  add(heights, "--heights");
+  add(like, "--like");
+  return names;
+}
+
+ap::sar::job_options flags::job() const {
+  using enum ap::sar::projection_method;
+  return {.range_window = window_named(range_window),
+          .upsample = upsample,
+          .interpolation = interpolation == "cubic" ? ap::interpolation::cubic : ap::interpolation::linear,
+          .range_offset = range_offset,
+          .chirp_rate = chirp_rate,
+          .pulse_window = pulse_window.empty() ? std::nullopt : std::optional(window_named(pulse_window)),
+          .method = method == "auto"     ? automatic
+                    : method == "direct" ? direct
+                                         : factorized,
+          .accuracy_db = accuracy};
+}
 
 std::optional<flags> parse_flags(int argc, char** argv) {
   flags found;
@@ -154,6 +230,10 @@ std::optional<flags> parse_flags(int argc, char** argv) {
       ->type_name("OUT")
       ->allow_extra_args(false);
   app.add_flag("--complex", found.complex, "The GeoTIFF holds complex values, and not amplitudes");
+  add_text(app, "--looks", "N", "Each pixel is the root mean power of N x N finer ones; or NXxNY, or auto",
+           [&](text value) { found.looks = parse_looks(value); });
+  add_text(app, "--db", "LOW:HIGH", "The levels that are black and white in a picture",
+           [&](text value) { found.decibels = parse_decibels(value); });
   add_data_flags(app, found);
   add_grid_flags(app, found);
   add_work_flags(app, found);
@@ -163,8 +243,15 @@ std::optional<flags> parse_flags(int argc, char** argv) {
   found.outputs.assign(outputs.begin(), outputs.end());
   require(found.info || !outputs.empty(), "--output is required (--help lists the flags)");
   require(!found.info || outputs.empty(), "--info forms no image, so it takes no --output");
-  require(!found.complex || std::ranges::any_of(found.outputs, is_tiff), "--complex needs an output that ends in .tif");
-  require(!found.accuracy || found.method == "factorized", "--accuracy needs --method factorized");
+  require(!found.complex || found.writes(".tif"), "--complex needs an output that ends in .tif");
+  require(!found.complex || !found.looks || found.looks->area() == 1,
+          "--looks averages the power, so it leaves no values for --complex");
+  require(!found.decibels || found.writes(".png"), "--db needs an output that ends in .png");
+  require(found.geoid == 0 || found.dem || found.like, "--geoid needs --dem");
+  require(!found.accuracy || found.method != "direct", "--accuracy is not for --method direct");
+  if (found.method == "factorised") found.method = "factorized";
+  if (found.range_window.empty()) found.range_window = found.window;
+  if (found.pulse_window.empty()) found.pulse_window = found.window;
   require(!found.extent || !found.size || !found.spacing,
           "--extent follows from --size and --spacing; give two of the three");
   return found;

@@ -7,12 +7,14 @@
 #include <vector>
 
 #include "aperture/io/earth.hpp"
-#include "aperture/sar/method.hpp"
-#include "aperture/sar/pulses.hpp"
+#include "aperture/sar/job_options.hpp"
+#include "examples/support/text.hpp"
 
 namespace sar_image {
 
 namespace ap = aperture;
+using support::message;
+using support::require;
 
 /// With no height it is on the file's reference surface.
 struct place_flag {
@@ -33,6 +35,8 @@ struct flags {
   bool info = false;
   std::optional<std::string> channel;
   pulses_flag pulses;
+  std::string dwell = "auto";
+  std::string troposphere = "none";
 
   std::optional<ap::extent> size;
   std::optional<double> spacing;
@@ -41,9 +45,18 @@ struct flags {
   std::optional<place_flag> center_place;
   std::optional<std::filesystem::path> heights;
   std::optional<std::filesystem::path> dem;
-  bool complex = false;
+  int geoid = 0;  // an EPSG code
+  std::optional<std::filesystem::path> like;
 
-  std::string window = "taylor";
+  bool complex = false;
+  /// Empty for auto.
+  std::optional<ap::extent> looks;
+  std::optional<std::pair<double, double>> decibels;
+
+  /// Each is empty unless it was given.
+  std::string window;
+  std::string range_window;
+  std::string pulse_window;
   double upsample = 4;
   std::string interpolation = "cubic";
   std::string precision = "float";
@@ -53,7 +66,7 @@ struct flags {
   double range_offset = 0;
   double chirp_rate = 0;
 
-  std::string method = "direct";
+  std::string method = "auto";
   std::optional<double> accuracy;
   bool autofocus = false;
   bool stored_autofocus = false;
@@ -62,18 +75,18 @@ struct flags {
   std::optional<double> memory;
   bool timings = false;
 
-  [[nodiscard]] ap::index_t pixel_bytes() const { return precision == "float" ? 8 : 16; }
-  [[nodiscard]] ap::sar::projection_method projection() const {
-    return method == "direct" ? ap::sar::projection_method::direct : ap::sar::projection_method::factorized;
-  }
-  [[nodiscard]] double accuracy_db() const { return accuracy.value_or(ap::sar::factorization_options{}.accuracy_db); }
-  /// Whether the pixels lie on a map's grid.
-  [[nodiscard]] bool wants_map() const;
+  [[nodiscard]] bool writes(std::string_view extension) const;
+  /// Whether the pixels lie on a map's grid, unless --like says otherwise.
+  [[nodiscard]] bool wants_map() const { return dem || writes(".tif"); }
+  /// Those that chose the grid, such as "--size and --center". It is empty if none did.
+  [[nodiscard]] std::string grid_flags() const;
+  [[nodiscard]] ap::sar::job_options job() const;
 };
 
 /// Nothing if the user asked only for help, which has then been printed. Throws for a bad flag, and names it.
 std::optional<flags> parse_flags(int argc, char** argv);
 
-bool is_tiff(const std::filesystem::path& path);
+/// In lower case, and ".tif" for ".tiff".
+std::string format_of(const std::filesystem::path& output);
 
 }  // namespace sar_image

@@ -1,156 +1,95 @@
 #include "examples/sar_image/formation.hpp"
 
-#include <future>
-
-#include "examples/sar_image/processor.hpp"
+#include "examples/sar_image/flags.hpp"
 #include "examples/support/progress.hpp"
 
 namespace sar_image {
 namespace {
 
-using ap::index_t;
-using ap::detail::divide_up;
+/// Calls `visit` on each of a tile's views, in an order that the sender and the receiver agree on.
+void each_view(auto& tile, const auto& visit) {
+  visit(tile.values);
+  visit(tile.amplitudes);
+  visit(tile.levels);
+  for (auto& overview : tile.overviews) visit(overview);
+}
 
 template <ap::real T>
-class formation {
-  using number = ap::complex<T>;
-  using block = ap::sar::pulse_block<T, ap::host_memory>;
+void send_tile(const team& ranks, const ap::sar::image_tile<T>& tile) {
+  ranks.send_to_leader(std::as_bytes(std::span(&tile.place, 1)));
+  each_view(tile, [&](const auto& view) {
+    const ap::extent size = view.size();
+    ranks.send_to_leader(std::as_bytes(std::span(&size, 1)));
+    ranks.send_to_leader(std::as_bytes(std::span(view.data(), static_cast<std::size_t>(size.area()))));
+  });
+}
 
- public:
-  explicit formation(const job& work) : work_(work) {
-    // Every rank gets as many strips as any other, all as tall as each other.
-    const index_t height = work.pixels.size().height;
-    rounds_ = divide_up(height, work.ranks.least(work.plan.strip_rows) * work.ranks.size());
-    rows_ = divide_up(height, rounds_ * work.ranks.size());
-    report_.strips = divide_up(height, rows_);
-  }
+/// The result points into `memory`.
+template <ap::real T>
+ap::sar::image_tile<T> receive_tile(const team& ranks, int from, int overviews,
+                                    std::vector<ap::host_image<std::byte>>& memory) {
+  ap::sar::image_tile<T> tile;
+  tile.overviews.resize(static_cast<std::size_t>(overviews));
+  ranks.receive(from, std::as_writable_bytes(std::span(&tile.place, 1)));
+  each_view(tile, [&]<class Pixel>(ap::host_view<const Pixel>& view) {
+    ap::extent size;
+    ranks.receive(from, std::as_writable_bytes(std::span(&size, 1)));
+    ap::host_image<std::byte>& bytes = memory.emplace_back(ap::extent{size.area(), sizeof(Pixel)});
+    ranks.receive(from, {bytes.data(), static_cast<std::size_t>(bytes.bytes())});
+    view = {reinterpret_cast<const Pixel*>(bytes.data()), size};
+  });
+  return tile;
+}
 
-  job_report run() {
-    const team& ranks = work_.ranks;
-    ranks.together([&] { allocate(); });
-    for (index_t round = 0; round < rounds_; ++round) {
-      ranks.together([&] { form_strip(round); });
-      work_.clock.spent_on(ranks.size() > 1 ? "waiting for the other ranks" : "finishing each strip");
-      for (int rank = 0; rank < ranks.size(); ++rank) write_strip(round, rank);
-      work_.clock.spent_on("writing");
+/// One round, in which each rank offers a tile or none. Returns whether any did.
+template <ap::real T>
+bool exchange_tiles(const team& ranks, const ap::sar::image_tile<T>* own, int overviews,
+                    const typename processor<T>::tile_taker& write) {
+  const std::vector<bool> offers = ranks.meet(own != nullptr);
+  if (!ranks.leads() && own != nullptr) send_tile(ranks, *own);
+  std::exception_ptr failure;  // The leader must take every tile, even once it cannot write them.
+  for (int rank = 0; ranks.leads() && rank < ranks.size(); ++rank) {
+    if (!offers[static_cast<std::size_t>(rank)]) continue;
+    std::vector<ap::host_image<std::byte>> memory;
+    const ap::sar::image_tile<T> tile = rank == 0 ? *own : receive_tile<T>(ranks, rank, overviews, memory);
+    try {
+      if (!failure) write(tile);
+    } catch (...) {
+      failure = std::current_exception();
     }
-    ranks.merge(left_out_);
-    report_.pulses_left_out = std::ranges::count(left_out_, 1);
-    report_.backprojections = ranks.sum(report_.backprojections);
-    report_.factorized = ranks.sum(report_.factorized);
-    report_.fallback = static_cast<ap::sar::fallback_reason>(-ranks.least(-static_cast<index_t>(report_.fallback)));
-    report_.pixels_with_no_height = ranks.sum(report_.pixels_with_no_height);
-    return report_;
   }
-
- private:
-  void allocate() {
-    image_ = ap::host_image<number>({work_.pixels.size().width, rows_});
-    for (auto& one : samples_) one = ap::host_image<number>({work_.data.samples_per_pulse, work_.plan.block_pulses});
-    for (const ap::sar::pulse& one : work_.data.pulses) left_out_.push_back(ap::sar::detail::is_usable(one) ? 0 : 1);
-  }
-
-  [[nodiscard]] index_t first_row(index_t round, int rank) const { return (round * work_.ranks.size() + rank) * rows_; }
-
-  /// The last round may have fewer rows, or none, for its last ranks.
-  ap::host_view<number> rows_of(index_t round, int rank) {
-    return image_.view().rows(0, std::clamp<index_t>(work_.pixels.size().height - first_row(round, rank), 0, rows_));
-  }
-
-  /// It also marks the pulses that the library will leave out. A stripmap's strips each see only some of them.
-  block read(index_t first, index_t count, ap::host_image<number>& buffer) {
-    const auto rows = buffer.view().rows(0, count);
-    const block got = work_.data.read_block(first, rows);
-    ap::detail::backend<ap::host_memory>::for_each_row(ap::cpu{}, count, rows.width() / 4, [&](index_t row) {
-      const auto band =
-          got.bands.empty() ? ap::sar::sample_band{0, rows.width()} : got.bands[static_cast<std::size_t>(row)];
-      const number* start = rows.row(row) + band.first;
-      if (!std::all_of(start, start + band.count, [](const number& one) { return ap::detail::is_finite(one); }))
-        left_out_[static_cast<std::size_t>(first + row)] = 1;
-    });
-    return got;
-  }
-
-  [[nodiscard]] std::unique_ptr<processor<T>> make_processor(const strip& part,
-                                                             const ap::sar::streaming_options& streaming) const {
-    const ap::sar::compression_options options = work_.data.compression(work_.given, part.pulses);
-#if APERTURE_HAS_CUDA
-    if (work_.on_gpu) return gpu_work<T>::make_processor(part, options, streaming);
-#endif
-    return cpu_work<T>::make_processor(part, options, streaming);
-  }
-
-  /// One block is read and converted while the one before is transferred, and the one before that projected.
-  void form_strip(index_t round) {
-    const auto rows = rows_of(round, work_.ranks.rank());
-    if (rows.empty()) return;
-    const strip part =
-        make_strip(work_.given, work_.data, work_.pixels, first_row(round, work_.ranks.rank()), rows.height());
-    report_.backprojections += part.backprojections;
-    report_.pixels_with_no_height += part.pixels_with_no_height;
-    work_.clock.spent_on("placing the pixels");
-
-    const index_t each = work_.plan.block_pulses;
-    const auto start_reading = [&](index_t done) {
-      return std::async(std::launch::async, &formation::read, this, part.first_pulse + done,
-                        std::min(each, part.pulses - done), std::ref(samples_[done / each % 2]));
-    };
-    std::future<block> next = start_reading(0);
-    // The first touch of each page is slow, so it is not left for the copy from the device.
-    const auto touched = std::async(std::launch::async, [&] {
-      if (round == 0 && work_.on_gpu) std::fill_n(rows.data(), rows.size().area(), number{});
-    });
-    const auto former = make_processor(part, {.block_pulses = each,
-                                              .split_bytes = work_.plan.split_bytes,
-                                              .method = work_.given.projection(),
-                                              .factorization = {work_.given.accuracy_db(), work_.plan.merge_bytes}});
-    work_.clock.spent_on("planning and allocating");
-    for (index_t done = 0; done < part.pulses; done += each) {
-      const block now = next.get();
-      if (done + each < part.pulses) next = start_reading(done + each);
-      work_.clock.spent_on("waiting for the file");
-      former->add(now);
-      work_.clock.spent_on("transferring, compressing and projecting");
-      const double share = (static_cast<double>(round) + static_cast<double>(done) / static_cast<double>(part.pulses)) /
-                           static_cast<double>(rounds_);
-      ap::detail::require<ap::error>(bar_.show(share), "interrupted; nothing was written");
-      if (work_.ranks.has_failed()) throw team_failure{};
-    }
-    touched.wait();
-    const ap::sar::formation_report done = former->finish(rows);
-    report_.factorized += static_cast<double>(done.pulses_factorized) * static_cast<double>(rows.size().area());
-    if (done.fallback != ap::sar::fallback_reason::none) report_.fallback = done.fallback;
-    report_.device_bytes = std::max(report_.device_bytes, former->bytes());
-    work_.clock.spent_on("finishing each strip");
-  }
-
-  /// The leader's own strip comes first, which frees its buffer for the others'.
-  void write_strip(index_t round, int rank) {
-    const team& ranks = work_.ranks;
-    const auto rows = rows_of(round, rank);
-    const auto bytes = std::as_writable_bytes(std::span(rows.data(), static_cast<std::size_t>(rows.size().area())));
-    if (rank != 0 && ranks.rank() == rank) ranks.send_to_leader(bytes);
-    if (rank != 0 && ranks.leads()) ranks.receive(rank, bytes);
-    ranks.together([&] {
-      if (ranks.leads()) work_.files->add(rows);
-      ap::detail::require<ap::error>(!support::progress_bar::interrupted(), "interrupted; nothing was written");
-    });
-  }
-
-  const job& work_;
-  index_t rounds_;
-  index_t rows_;
-  support::progress_bar bar_{"Forming", work_.ranks.leads()};
-  ap::host_image<number> image_;
-  ap::host_image<number> samples_[2];
-  std::vector<std::uint8_t> left_out_;
-  job_report report_;
-};
+  if (failure) std::rethrow_exception(failure);
+  return std::ranges::count(offers, true) > 0;
+}
 
 }  // namespace
 
-job_report form_image(const job& work) {
-  return work.given.precision == "float" ? formation<float>(work).run() : formation<double>(work).run();
+template <ap::real T>
+ap::sar::job_report form_image(const processor<T>& device, const team& ranks, const ap::sar::collection& data,
+                               const ap::sar::surface& pixels, ap::sar::job_options options,
+                               const typename processor<T>::tile_taker& write) {
+  const support::progress_bar bar("Forming", ranks.leads());
+  options.on_progress = [&](double share) {
+    require<ap::error>(bar.show(share), "interrupted; nothing was written");
+    if (ranks.has_failed()) throw team_failure{};
+    return true;
+  };
+  const int overviews = options.contents.overviews;
+  options.team = {ranks.rank(), ranks.size(), [&](std::span<double> numbers) {
+                    while (exchange_tiles<T>(ranks, nullptr, overviews, write)) continue;
+                    ranks.add_up(numbers);
+                  }};
+  const auto offer = [&](const ap::sar::image_tile<T>& tile) { exchange_tiles<T>(ranks, &tile, overviews, write); };
+  const ap::sar::job_report report = device.form(data, pixels, options, ranks.size() == 1 ? write : offer);
+  require<ap::error>(!support::progress_bar::interrupted(), "interrupted; nothing was written");
+  return report;
 }
+
+template ap::sar::job_report form_image(const processor<float>&, const team&, const ap::sar::collection&,
+                                        const ap::sar::surface&, ap::sar::job_options,
+                                        const processor<float>::tile_taker&);
+template ap::sar::job_report form_image(const processor<double>&, const team&, const ap::sar::collection&,
+                                        const ap::sar::surface&, ap::sar::job_options,
+                                        const processor<double>::tile_taker&);
 
 }  // namespace sar_image

@@ -1,24 +1,36 @@
 #include "examples/sar_image/grid.hpp"
 
+#include "aperture/io/npy.hpp"
 #include "examples/sar_image/footprint.hpp"
+#include "examples/sar_image/maps.hpp"
 #include "examples/support/program.hpp"
 
 namespace sar_image {
 namespace {
 
-using ap::detail::message;
-using ap::detail::require;
-
-std::unique_ptr<ap::io::npy_file> open_heights(const std::filesystem::path& path,
+std::shared_ptr<ap::io::npy_file> open_heights(const std::filesystem::path& path,
                                                const std::optional<ap::extent>& size) {
-  auto file = std::make_unique<ap::io::npy_file>(path);
+  auto file = std::make_shared<ap::io::npy_file>(path);
   const std::vector<ap::index_t>& shape = file->shape();
   const bool fits =
       size ? shape == std::vector{size->height, size->width} : shape.size() == 2 && shape[0] > 0 && shape[1] > 0;
-  ap::io::detail::require_of(path, fits, "has the shape ", ap::io::detail::shape_text(shape), ", but --heights needs ",
-                             size ? message("(", size->height, ", ", size->width, ") for this --size") : "(NY, NX)");
+  support::require_of(path, fits, "has the shape ", support::shape_text(shape), ", but --heights needs ",
+                      size ? message("(", size->height, ", ", size->width, ") for this grid") : "(NY, NX)");
   file->read_rows<double>(0, 0, nullptr);  // It checks the type.
   return file;
+}
+
+void add_heights(ap::sar::surface& pixels, const std::filesystem::path& path) {
+  pixels.posts = pixels.base.size;
+  pixels.read_heights = [file = open_heights(path, pixels.posts), width = pixels.posts.width](
+                            const ap::rectangle& part, ap::host_view<double> heights) {
+    ap::host_image<double> rows({width, std::min(part.height, 1 + (1 << 16) / width)});
+    for (ap::index_t first = 0; first < part.height; first += rows.height()) {
+      const ap::index_t count = std::min(rows.height(), part.height - first);
+      file->read_rows(part.y + first, count, rows.data());
+      ap::copy(ap::cpu{1}, rows.crop({part.x, 0, part.width, count}), heights.rows(first, count));
+    }
+  };
 }
 
 /// The point of the image area that has this latitude and longitude. A plane's z is not quite the vertical, so that
@@ -33,20 +45,6 @@ ap::vec3 center_at(const place_flag& place, const ap::io::image_area& area) {
   return area.coordinates(to_earth_centered(sought));
 }
 
-/// The width and height, on the map, of a rectangle of the image area.
-ap::vec3 extent_on_map(const projection& map, const ap::io::image_area& area, const footprint& usual) {
-  const auto on_map = [&](const ap::vec3& at) { return map.to_map(ap::io::to_geodetic(area.position(at))); };
-  ap::vec3 half;
-  for (const double x : {-0.5, 0.5}) {
-    for (const double y : {-0.5, 0.5}) {
-      const ap::vec3 corner =
-          on_map(usual.center + ap::vec3{x * usual.extent.x, y * usual.extent.y, 0}) - on_map(usual.center);
-      half = {std::max(half.x, std::abs(corner.x)), std::max(half.y, std::abs(corner.y)), 0};
-    }
-  }
-  return half * 2;
-}
-
 ap::extent pixels_in(const ap::vec3& extent, double spacing, double longest_side) {
   const auto side = [&](double metres) {
     return static_cast<ap::index_t>(std::clamp(metres / spacing + 1e-6, 1., longest_side));
@@ -54,72 +52,97 @@ ap::extent pixels_in(const ap::vec3& extent, double spacing, double longest_side
   return {side(extent.x), side(extent.y)};
 }
 
-void warn_of_dark_pixels(const flags& given, const collection& data, const grid& pixels) {
-  const double share = share_in_the_dark(given, data, pixels.size(), [&](ap::index_t column, ap::index_t row) {
-    ap::vec3 at = pixels.level.position(column, row);
-    if (!pixels.map) return at;
-    ap::io::geodetic place = pixels.map->to_place(at);
-    place.height = at.z;
-    return data.area->coordinates(to_earth_centered(place));
-  });
-  if (share == 0) return;
-  const bool unreferenced = std::ranges::all_of(data.pulses, [](const auto& one) { return one.reference_range == 0; });
-  support::warn(message("about ", std::ceil(100 * share),
-                        "% of the pixels are outside the range profiles of some pulses",
-                        data.is_stripmap(given) ? " or outside the beam of all" : "",
-                        ", which add nothing there; check --center, --size and --spacing",
-                        unreferenced ? ", and whether the data needs a reference_ranges.npy" : ""));
+footprint usual_footprint(const flags& given, const recording& input) {
+  return footprint_of(given, input, given.center_place ? center_at(*given.center_place, *input.area) : given.center);
 }
 
-footprint usual_footprint(const flags& given, const collection& data) {
-  return footprint_of(given, data, given.center_place ? center_at(*given.center_place, *data.area) : given.center);
+/// The size that the data suggests at this spacing.
+ap::extent usual_size(const footprint& usual, double spacing) {
+  const ap::extent size = pixels_in(usual.extent, spacing, usual.longest_side);
+  if (size != pixels_in(usual.extent, spacing, 1e15)) {
+    const auto metres = [](double value) { return std::round(value * 100) / 100; };
+    support::warn(message("the data covers ", metres(usual.extent.x), " x ", metres(usual.extent.y),
+                          " m, but the image is cropped to ", size, " pixels, or ",
+                          metres(spacing * static_cast<double>(size.width)), " x ",
+                          metres(spacing * static_cast<double>(size.height)), " m; give a size or an extent for more"));
+  }
+  return size;
+}
+
+void warn_of_dark_pixels(const flags& given, const recording& input, const ap::sar::surface& pixels) {
+  const double share = share_in_the_dark(given, input, pixels);
+  if (share == 0) return;
+  const bool unreferenced = sample_pulses(input.data, 1)[0].pulse.reference_range == 0;
+  support::warn(message("about ", std::ceil(100 * share),
+                        "% of the pixels are outside the range profiles of some pulses",
+                        input.data.dwell_at ? " or outside the beam of all" : "", ", which add nothing there",
+                        given.grid_flags().empty() ? "" : "; check ", given.grid_flags(),
+                        unreferenced ? "; the data may need a reference_ranges.npy" : ""));
 }
 
 }  // namespace
 
-grid survey_grid(const flags& given, const collection& data) {
-  const footprint usual = usual_footprint(given, data);
-  return {ap::sar::ground_plane(pixels_in(usual.extent, usual.spacing, survey_side), usual.spacing, usual.center),
-          usual.spacing};
+ap::sar::plane survey_grid(const flags& given, const recording& input) {
+  const footprint usual = usual_footprint(given, input);
+  const ap::sar::plane level =
+      ap::sar::ground_plane(pixels_in(usual.extent, usual.spacing, 2048), usual.spacing, usual.center);
+  if (!input.area) return level;
+  const ap::vec3 center = input.area->position(usual.center);
+  ap::sar::plane tangent{level.size,
+                         {},
+                         input.area->position(usual.center + level.column_step) - center,
+                         input.area->position(usual.center + level.row_step) - center};
+  tangent.origin = center - tangent.position(level.size.width / 2, level.size.height / 2);
+  return tangent;
 }
 
-grid choose_grid(const flags& given, const collection& data) {
-  footprint usual = usual_footprint(given, data);
-  grid pixels;
-  ap::vec3 center = usual.center;
-  if (given.wants_map()) {
-    const ap::io::geodetic place = ap::io::to_geodetic(data.area->position(center));
-    pixels.map = projection_at(place);
-    center = pixels.map->to_map(place) + ap::vec3{0, 0, place.height};
-    usual.extent = extent_on_map(*pixels.map, *data.area, usual);
-  }
-  if (given.dem) pixels.dem = open_elevation_model(*given.dem);
-
+grid choose_grid(const flags& given, const recording& input) {
+  if (given.like) return earlier_grid(given, input);
+  const footprint usual = usual_footprint(given, input);
   std::optional<ap::extent> size = given.size;
   if (given.extent && !size && !given.heights)
     size = pixels_in(*given.extent, given.spacing.value_or(usual.spacing), 1e15);
   if (given.heights) {
-    pixels.heights = open_heights(*given.heights, size);
-    size = {pixels.heights->shape()[1], pixels.heights->shape()[0]};
+    const std::vector<ap::index_t> shape = open_heights(*given.heights, size)->shape();
+    size = {shape[1], shape[0]};
     require(!given.extent || !given.spacing, "--extent follows from --spacing and the size of --heights");
   }
-  pixels.spacing = given.spacing.value_or(usual.spacing);
+  double spacing = given.spacing.value_or(usual.spacing);
   if (given.extent && (given.size || given.heights))
-    pixels.spacing = std::max(given.extent->x / static_cast<double>(size->width),
-                              given.extent->y / static_cast<double>(size->height));
-  if (!size) size = pixels_in(usual.extent, pixels.spacing, usual.longest_side);
-  require(std::max(size->width, size->height) <= INT32_MAX, "--size: a grid of ", *size, " has a side over ",
-          INT32_MAX);
+    spacing = std::max(given.extent->x / static_cast<double>(size->width),
+                       given.extent->y / static_cast<double>(size->height));
 
-  pixels.level = ap::sar::ground_plane(*size, pixels.spacing, center);
-  if (pixels.map) {
-    pixels.level.origin.y = 2 * center.y - pixels.level.origin.y;
-    pixels.level.row_step = {0, -pixels.spacing, 0};
+  grid pixels{.level = {}, .heights = given.heights, .dem = given.dem, .geoid = given.geoid};
+  if (given.wants_map()) {
+    ap::io::image_area moved = *input.area;
+    moved.low = usual.center - usual.extent * 0.5;
+    moved.high = usual.center + usual.extent * 0.5;
+    const ap::io::map_grid map = map_covering(moved, spacing);
+    pixels.epsg = map.epsg;
+    pixels.clipped = !size;
+    pixels.level = map.pixels;
+    const ap::vec3 center = pixels.center();
+    pixels.level.size = size.value_or(map.pixels.size);
+    pixels.level.origin = {};
+    pixels.level.origin = center - pixels.center();
+  } else {
+    pixels.level = ap::sar::ground_plane(size ? *size : usual_size(usual, spacing), spacing, usual.center);
+    pixels.area = input.area;
   }
-  // The corners of a map around the vendor's area are expected to be dark.
-  if (!pixels.map || given.size || given.extent || given.center || given.center_place)
-    warn_of_dark_pixels(given, data, pixels);
+  require(std::max(pixels.size().width, pixels.size().height) <= INT32_MAX,
+          given.grid_flags().empty() ? input.name : given.grid_flags(), ": a grid of ", pixels.size(),
+          " has a side over ", INT32_MAX);
   return pixels;
+}
+
+ap::sar::surface surface_of(const flags& given, const recording& input, const grid& pixels) {
+  ap::sar::surface surface = pixels.epsg != 0 ? map_surface(pixels, *input.area)
+                             : pixels.area    ? make_surface(*pixels.area, pixels.level)
+                                              : ap::sar::surface{pixels.level};
+  if (pixels.heights) add_heights(surface, *pixels.heights);
+  // The corners of a map around the vendor's area are expected to be dark.
+  if (!pixels.clipped || given.center || given.center_place) warn_of_dark_pixels(given, input, surface);
+  return surface;
 }
 
 }  // namespace sar_image

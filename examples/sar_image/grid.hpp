@@ -1,31 +1,39 @@
 // Where sar_image puts its pixels.
 #pragma once
 
-#include "aperture/io/npy.hpp"
-#include "examples/sar_image/collection.hpp"
-#include "examples/sar_image/maps/maps.hpp"
+#include "examples/sar_image/recording.hpp"
 
 namespace sar_image {
 
+/// What an output records of its grid, and --like takes.
 struct grid {
-  /// In the data's own coordinates, in a CPHD file's image area, or on a map with the height above the ellipsoid as z.
+  /// In the data's own coordinates, in an image area, or on a map with the height above the ellipsoid as z.
   ap::sar::plane level;
-  double spacing = 0;
-  /// Null where there is none.
-  std::unique_ptr<projection> map{};
-  std::unique_ptr<elevation_model> dem{};
-  std::unique_ptr<ap::io::npy_file> heights{};
+  /// Of that map, or 0.
+  int epsg = 0;
+  std::optional<ap::io::image_area> area{};
+  /// Whether a map is no-data outside the file's image area.
+  bool clipped = false;
+  std::optional<std::filesystem::path> heights{};
+  std::optional<std::filesystem::path> dem{};
+  int geoid = 0;
 
   [[nodiscard]] ap::extent size() const { return level.size; }
+  [[nodiscard]] double spacing() const { return length(level.column_step); }
   [[nodiscard]] ap::vec3 center() const { return level.position(size().width / 2, size().height / 2); }
 };
 
-/// Takes from the data whatever the flags leave open, and warns of pixels that the pulses do not reach.
-grid choose_grid(const flags& given, const collection& data);
+/// Takes from the data whatever the flags leave open.
+grid choose_grid(const flags& given, const recording& input);
 
-inline constexpr ap::index_t survey_side = 2048;
+/// The grid of the output that --like names.
+grid earlier_grid(const flags& given, const recording& input);
 
-/// The data's usual grid around the user's centre, cut down to `survey_side` pixels.
-grid survey_grid(const flags& given, const collection& data);
+/// Opens the heights, and warns of pixels that the pulses do not reach.
+ap::sar::surface surface_of(const flags& given, const recording& input, const grid& pixels);
+
+/// What autofocus searches: the data's usual level grid around the user's centre, cut down to 2,048 pixels a side. It
+/// is in the antennas' coordinates.
+ap::sar::plane survey_grid(const flags& given, const recording& input);
 
 }  // namespace sar_image

@@ -4,8 +4,11 @@
 #include <cstring>
 
 #include "aperture/io/pulse_arrays.hpp"
+#include "aperture/sar/beam.hpp"
 #include "examples/sar_image/cphd_input.hpp"
+#include "examples/sar_image/mistakes.hpp"
 #include "examples/sar_image/scene.hpp"
+#include "examples/support/input_file.hpp"
 #include "examples/support/program.hpp"
 #if APERTURE_HAS_MATIO
 #include "aperture/io/gotcha.hpp"
@@ -15,61 +18,50 @@ namespace sar_image {
 namespace {
 
 namespace fs = std::filesystem;
-using ap::detail::require;
-using ap::io::detail::require_of;
+using support::require_of;
 
 constexpr const char* array_names[] = {"samples.npy", "positions.npy", "frequencies.npy", "reference_ranges.npy"};
 
-std::vector<fs::path> mat_files_in(const fs::path& folder) {
+std::vector<fs::path> files_in(const fs::path& folder, std::string_view extension) {
   std::error_code failure;
   const fs::directory_iterator entries(folder, failure);
   require_of(folder, !failure, "cannot be listed: ", failure.message());
   std::vector<fs::path> files;
   for (const fs::path& file : entries) {
     // macOS leaves a hidden ._name.mat beside each file that it copies.
-    if (support::extension_of(file) == ".mat" && !file.filename().string().starts_with('.')) files.push_back(file);
+    if (support::extension_of(file) == extension && !file.filename().string().starts_with('.')) files.push_back(file);
   }
   std::ranges::sort(files, [](const fs::path& a, const fs::path& b) { return ::strverscmp(a.c_str(), b.c_str()) < 0; });
   return files;
 }
 
-/// By its name or, as a download may have lost that, by its first bytes.
+/// By its name or, as a download may have lost that, by its first bytes. Its reader refuses the sister formats by name.
 bool is_cphd(const fs::path& path) {
   std::error_code ignored;
   if (support::extension_of(path) == ".cphd") return true;
-  return fs::is_regular_file(path, ignored) && fs::file_size(path, ignored) >= 5 &&
-         ap::io::detail::input_file(path).read_text(0, 5) == "CPHD/";
-}
-
-collection open_arrays(const fs::path& folder) {
-  const auto own = std::make_shared<ap::io::pulse_arrays>(folder);
-  const auto read = [own](ap::index_t first, const complex_rows& rows) {
-    std::visit([&](auto to) { static_cast<void>(own->read(first, to)); }, rows);
-  };
-  return {.name = folder.string(),
-          .pulses = own->pulses(),
-          .samples_per_pulse = own->samples_per_pulse(),
-          .real_samples = own->real_samples(),
-          .read = read,
-          .bytes = static_cast<double>(own->pulses().size_bytes())};
+  if (!fs::is_regular_file(path, ignored)) return false;
+  const std::string start = support::input_file(path).start(4);
+  return start == "CPHD" || start == "CRSD" || start == "NITF" || start == "NSIF";
 }
 
 template <ap::real T>
-collection read_whole(const input& source, const flags& given) {
-  if (source.gotcha_files.empty()) {
-    const ap::sar::spotlight track{.pulses = 448};
-    ap::sar::phase_history<T> history{ap::host_image<ap::complex<T>>({track.samples_per_pulse, track.pulses}),
-                                      make_pulses(track)};
-    ap::sar::simulate(ap::cpu{}, history.pulses, airfield(), history.samples,
-                      given.sign.value_or(ap::sar::phase_sign::negative));
-    return hold("the scene", std::move(history));
-  }
+recording simulate_scene(const flags& given) {
+  const ap::sar::spotlight track{.pulses = 448};
+  ap::sar::phase_history<T> history{ap::host_image<ap::complex<T>>({track.samples_per_pulse, track.pulses}),
+                                    make_pulses(track)};
+  ap::sar::simulate(ap::cpu{}, history.pulses, airfield(), history.samples,
+                    given.sign.value_or(ap::sar::phase_sign::negative));
+  return {"the scene", make_collection(std::move(history))};
+}
+
+recording open_gotcha(const std::vector<fs::path>& files, [[maybe_unused]] const flags& given) {
 #if APERTURE_HAS_MATIO
-  return hold(given.inputs[0].string(),
-              ap::io::read_gotcha<T>(source.gotcha_files, {.stored_autofocus = given.stored_autofocus}));
+  recording opened{given.inputs[0].string(), ap::io::open_gotcha(files, {.stored_autofocus = given.stored_autofocus})};
+  opened.bytes = static_cast<double>(opened.data.pulses) * sizeof(ap::sar::pulse);
+  warn_of_mixed_files(files, opened.data);
+  return opened;
 #else
-  throw ap::file_error(source.gotcha_files[0].string() +
-                       ": this program was built without matio, which reads .mat files");
+  throw ap::file_error(files[0].string() + ": this program was built without matio, which reads .mat files");
 #endif
 }
 
@@ -98,22 +90,28 @@ input find_input(const std::vector<fs::path>& arguments) {
       found.gotcha_files.push_back(argument);
       continue;
     }
-    const std::vector<fs::path> files = mat_files_in(argument);
+    const std::vector<fs::path> files = files_in(argument, ".mat");
     const auto holds = [&](const char* name) { return fs::exists(argument / name, ignored); };
     if (holds(array_names[0]) || (files.empty() && std::ranges::any_of(array_names, holds))) {
       require_of(argument, arguments.size() == 1, "a folder of arrays must be the only input");
       found.array_folder = argument;
+    } else if (const std::vector<fs::path> cphd = files_in(argument, ".cphd"); files.empty() && !cphd.empty()) {
+      require_of(argument, cphd.size() == 1, "holds ", cphd.size(), " CPHD files; name one");
+      require_of(argument, arguments.size() == 1, "a CPHD file must be the only input");
+      found.cphd_file = cphd[0];
     } else {
-      require_of(argument, !files.empty(), "holds neither .mat files nor samples.npy");
+      require_of(argument, !files.empty(), "holds neither .mat files nor samples.npy, and no CPHD file");
       found.gotcha_files.insert(found.gotcha_files.end(), files.begin(), files.end());
     }
   }
   return found;
 }
 
-collection open_input(const input& source, const flags& given) {
+recording open_input(const input& source, const flags& given) {
   const bool cphd = !source.cphd_file.empty();
   require(cphd || !given.channel, "--channel needs a CPHD file");
+  require(cphd || given.dwell == "auto", "--dwell needs a CPHD file");
+  require(cphd || given.troposphere == "none", "--troposphere needs a CPHD file");
   require(cphd || !given.center_place, "--center-latlon needs a CPHD file, which says where on the Earth it is");
   require(cphd || !given.wants_map(), given.dem ? "--dem" : "a GeoTIFF",
           " needs a CPHD file, which says where on the Earth it is");
@@ -124,13 +122,22 @@ collection open_input(const input& source, const flags& given) {
   require(!given.stored_autofocus || !source.gotcha_files.empty(),
           "--stored-autofocus needs Gotcha files, which carry a correction; --autofocus finds one");
 
-  collection opened = cphd                           ? open_cphd(source.cphd_file, given)
-                      : !source.array_folder.empty() ? open_arrays(source.array_folder)
-                      : given.precision == "float"   ? read_whole<float>(source, given)
-                                                     : read_whole<double>(source, given);
-  require(!given.autofocus || !opened.is_stripmap(given),
+  recording opened = cphd                           ? open_cphd(source.cphd_file, given)
+                     : !source.array_folder.empty() ? recording{source.array_folder.string(),
+                                                                ap::io::pulse_arrays(source.array_folder).collection()}
+                     : !source.gotcha_files.empty() ? open_gotcha(source.gotcha_files, given)
+                     : given.precision == "float"   ? simulate_scene<float>(given)
+                                                    : simulate_scene<double>(given);
+  if (!cphd) opened.keep(given.pulses);
+  if (!cphd) warn_of_mistakes(opened, given);
+  if (!given.info) opened.data.sign = given.sign.value_or(opened.data.sign);
+  if (!source.array_folder.empty()) opened.bytes = 8 * static_cast<double>(opened.data.pulses);
+  if (given.beamwidth) {
+    opened.data = with_beam(opened.data, {*given.beamwidth, given.squint});
+    opened.bytes += 56 * static_cast<double>(opened.data.pulses);
+  }
+  require(!given.autofocus || !opened.data.dwell_at,
           "--autofocus is not for a stripmap, whose scatterers are lit by different pulses");
-  opened.keep(given.pulses);
   return opened;
 }
 

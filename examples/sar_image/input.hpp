@@ -1,7 +1,7 @@
 // Finding and opening sar_image's pulses.
 #pragma once
 
-#include "examples/sar_image/collection.hpp"
+#include "examples/sar_image/recording.hpp"
 
 namespace sar_image {
 
@@ -19,6 +19,6 @@ struct input {
 input find_input(const std::vector<std::filesystem::path>& arguments);
 
 /// With no input it simulates a scene. Throws for a flag that does not suit the input.
-collection open_input(const input& source, const flags& given);
+recording open_input(const input& source, const flags& given);
 
 }  // namespace sar_image

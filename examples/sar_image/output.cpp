@@ -1,136 +1,119 @@
 #include "examples/sar_image/output.hpp"
 
-#include <nlohmann/json.hpp>
-
+#include "aperture/io/npy.hpp"
+#include "examples/support/input_file.hpp"
 #include "examples/support/program.hpp"
 
 namespace sar_image {
 namespace {
 
-namespace fs = std::filesystem;
-using support::extension_of;
-
-void require_room(const fs::path& output, ap::extent size, ap::index_t pixel_bytes) {
+void require_room(const std::filesystem::path& output, const std::string& cause, ap::extent size, double pixel_bytes) {
   std::error_code failure;
-  const auto free = static_cast<double>(fs::space(output.parent_path() / ".", failure).available);
-  const double bytes =
-      static_cast<double>(size.width) * static_cast<double>(size.height) * static_cast<double>(pixel_bytes);
-  ap::detail::require<ap::file_error>(failure || bytes <= free, "--size: a grid of ", size, " needs ",
-                                      std::ceil(bytes / 1e8) / 10, " GB for ", output.string(),
-                                      ", but its disk has only ", std::floor(free / 1e8) / 10, " GB free");
+  const auto free = static_cast<double>(std::filesystem::space(output.parent_path() / ".", failure).available);
+  const double bytes = static_cast<double>(size.width) * static_cast<double>(size.height) * pixel_bytes;
+  require<ap::file_error>(failure || bytes <= free, cause, ": a grid of ", size, " needs ", std::ceil(bytes / 1e8) / 10,
+                          " GB for ", output.string(), ", but its disk has only ", std::floor(free / 1e8) / 10,
+                          " GB free");
 }
 
-template <ap::real T>
-void write_rows(geotiff_writer& writer, ap::host_view<ap::complex<T>> rows, bool complex) {
-  std::vector<T> amplitudes(complex ? 0 : static_cast<std::size_t>(rows.width()));
-  for (ap::index_t y = 0; y < rows.height(); ++y) {
-    std::transform(rows.row(y), rows.row(y) + amplitudes.size(), amplitudes.begin(), [](const ap::complex<T>& pixel) {
-      return static_cast<T>(std::sqrt(norm(ap::complex_cast<double>(pixel))));
-    });
-    writer.write_row(complex ? static_cast<const void*>(rows.row(y)) : amplitudes.data());
-  }
+/// The share of a map that takes room.
+double share_filled(const grid& pixels, const recording& input) {
+  if (!pixels.clipped) return 1;
+  const ap::vec3 sides = input.area->high - input.area->low;
+  return std::min(1., sides.x * sides.y / std::pow(pixels.spacing(), 2) / static_cast<double>(pixels.size().area()));
 }
 
 }  // namespace
 
-std::vector<fs::path> output_files(const flags& given) {
-  std::vector<fs::path> files;
-  for (const fs::path& output : given.outputs) {
-    const std::string extension = extension_of(output);
-    ap::detail::require(extension == ".npy" || extension == ".png" || is_tiff(output), "-o ", output.string(),
-                        ": the name must end in .npy, .png or .tif");
+std::vector<std::filesystem::path> output_files(const flags& given) {
+  std::vector<std::filesystem::path> files;
+  for (const std::filesystem::path& output : given.outputs) {
+    const std::string format = format_of(output);
+    require(format == ".npy" || format == ".png" || format == ".tif", "-o ", output.string(),
+            ": the name must end in .npy, .png or .tif");
     files.push_back(output);
-    if (extension == ".npy") files.push_back(fs::path(output).replace_extension(".json"));
+    if (format == ".npy") files.push_back(std::filesystem::path(output).replace_extension(".json"));
   }
   return files;
 }
 
-outputs::outputs(const flags& given, const collection& data, const grid& pixels)
-    : given_(given), data_(data), pixels_(pixels) {
-  const ap::extent size = pixels.size();
-  const ap::index_t pixel_bytes = given.pixel_bytes();
-  for (const fs::path& path : output_files(given)) {
+void check_outputs(const flags& given, const std::vector<std::filesystem::path>& inputs) {
+  support::check_outputs(output_files(given), inputs);
+  for (const std::filesystem::path& path : output_files(given)) {
+    if (std::error_code ignored; format_of(path) != ".json" || !exists(path, ignored)) continue;
+    support::input_file file(path);
+    file.require(file.size() == 0 || !parse_description(file.start(1 << 28)).is_null(),
+                 "is not one of this program's, and the array's description would overwrite it; choose another name");
+  }
+}
+
+template <ap::real T>
+outputs<T>::outputs(const flags& given, const recording& input, const grid& pixels, ap::extent looks)
+    : size_(pixels.size()), arrays_are_complex_(looks.area() == 1) {
+  const std::string cause = given.grid_flags().empty() ? input.name : given.grid_flags();
+  for (const std::filesystem::path& path : output_files(given)) {
     ap::io::output_file& file = files_.emplace_back(path);
-    if (extension_of(path) == ".npy") {
-      require_room(path, size, pixel_bytes);
-      file.write(
-          ap::io::detail::npy_header_text('c', static_cast<std::size_t>(pixel_bytes), {size.height, size.width}));
-    } else if (is_tiff(path)) {
-      require_room(path, size, pixel_bytes / (given.complex ? 1 : 2));
-      geotiffs_.push_back(begin_geotiff(file, {size, pixels.map->epsg(), pixels.level.origin, pixels.spacing,
-                                               given.complex, static_cast<int>(pixel_bytes / 2)}));
-    } else if (extension_of(path) == ".png" && !picture_) {
-      require_room(path, size, sizeof(float) + 1);
-      picture_.emplace(path, size);
+    if (format_of(path) == ".npy") {
+      require_room(path, cause, size_, (arrays_are_complex_ ? 2 : 1) * sizeof(T));
+      const std::vector shape{size_.height, size_.width};
+      arrays_.push_back({&file, arrays_are_complex_ ? ap::io::write_npy_header<ap::complex<T>>(file, shape)
+                                                    : ap::io::write_npy_header<T>(file, shape)});
+      file.flush();
+    } else if (format_of(path) == ".tif") {
+      require_room(path, cause, size_, (given.complex ? 2 : 1) * sizeof(T) * share_filled(pixels, input) * 4 / 3);
+      maps_.push_back(begin_map<T>(file, pixels, given.complex));
+    } else if (format_of(path) == ".png" && !picture_) {
+      require_room(path, cause, size_, 3);
+      picture_.emplace(path, size_);
     }
   }
 }
 
-void outputs::add(const complex_rows& rows) {
-  const auto write = [&](const auto& image) {
-    for (ap::io::output_file& file : files_) {
-      if (extension_of(file.path()) != ".npy") continue;
-      for (ap::index_t y = 0; y < image.height(); ++y) file.write(image.row(y), image.width() * given_.pixel_bytes());
-    }
-    for (const auto& writer : geotiffs_) write_rows(*writer, image, given_.complex);
-  };
-  std::visit(write, rows);
-  if (picture_) picture_->add(rows);
+template <ap::real T>
+ap::sar::tile_contents outputs<T>::contents(const image_pass& pass) const {
+  ap::sar::tile_contents wanted =
+      pass.for_others && !maps_.empty() ? maps_[0].contents : ap::sar::tile_contents{.values = false};
+  if (pass.for_others && !arrays_.empty()) (arrays_are_complex_ ? wanted.values : wanted.amplitudes) = true;
+  wanted.levels = pass.for_picture;
+  return wanted;
 }
 
-void outputs::commit(const findings& found) {
-  for (const auto& writer : geotiffs_) writer->finish();
-  geotiffs_.clear();
+template <ap::real T>
+template <class Pixel>
+void outputs<T>::write_rows(const ap::rectangle& place, ap::host_view<const Pixel> pixels) const {
+  constexpr ap::index_t each = sizeof(Pixel);
+  const ap::index_t rows_each = place.width == size_.width ? 1 + (1 << 22) / (each * place.width) : 1;
+  for (const array_file& array : arrays_) {
+    support::in_parallel(1 + (place.height - 1) / rows_each, [&](ap::index_t part) {
+      const ap::index_t row = part * rows_each;
+      array.file->write_at(array.header_bytes + each * ((place.y + row) * size_.width + place.x), pixels.row(row),
+                           each * place.width * std::min(rows_each, place.height - row));
+    });
+  }
+}
+
+template <ap::real T>
+void outputs<T>::add(const ap::sar::image_tile<T>& tile, const image_pass& pass) {
+  if (pass.for_picture) picture_->add(tile.place, tile.levels);
+  if (!pass.for_others) return;
+  arrays_are_complex_ ? write_rows(tile.place, tile.values) : write_rows(tile.place, tile.amplitudes);
+  for (const map_file<T>& map : maps_) map.write(tile);
+}
+
+template <ap::real T>
+void outputs<T>::commit(const findings& found) {
+  auto map = maps_.begin();
   for (ap::io::output_file& file : files_) {
-    if (extension_of(file.path()) == ".json") file.write(describe(found));
-    if (extension_of(file.path()) == ".png") picture_->write_png(file, !pixels_.map);
+    const std::string format = format_of(file.path());
+    if (format == ".tif") map++->finish(found.metadata(), found.description(file.path()));
+    if (format == ".json") file.write(found.description(file.path()));
+    if (format == ".png") picture_->write_png(file, found.pixels.epsg == 0, found.given.decibels);
   }
   for (ap::io::output_file& file : files_) file.close();
   for (ap::io::output_file& file : files_) file.commit();
 }
 
-std::string outputs::describe(const findings& found) const {
-  using json = nlohmann::ordered_json;
-  const auto triple = [](const ap::vec3& point) { return json::array({point.x, point.y, point.z}); };
-  const auto name = [](const std::optional<fs::path>& path) { return path ? json(path->string()) : json(); };
-  const ap::sar::plane& level = pixels_.level;
-  json description = {{"format", "aperture-grid"},
-                      {"version", 1},
-                      {"frame", pixels_.map  ? ap::detail::message("EPSG:", pixels_.map->epsg())
-                                : data_.area ? "image-area"
-                                             : "data"},
-                      {"size", json::array({level.size.width, level.size.height})},
-                      {"spacing", pixels_.spacing},
-                      {"center", triple(pixels_.center())},
-                      {"origin", triple(level.origin)},
-                      {"column_step", triple(level.column_step)},
-                      {"row_step", triple(level.row_step)},
-                      {"heights", name(given_.heights)},
-                      {"dem", name(given_.dem)},
-                      {"window", given_.window},
-                      {"upsample", given_.upsample},
-                      {"interpolation", given_.interpolation},
-                      {"sign", static_cast<int>(given_.sign.value_or(data_.sign))},
-                      {"first_pulse", given_.pulses.first},
-                      {"pulses", data_.count()},
-                      {"pulses_left_out", found.pulses_left_out},
-                      {"method", given_.method},
-                      {"stored_autofocus", given_.stored_autofocus}};
-  if (given_.method == "factorized") {
-    description["accuracy_db"] = given_.accuracy_db();
-    description["share_factorized"] = found.share_factorized;
-  }
-  if (data_.area) {
-    const ap::io::geodetic middle = pixels_.map ? pixels_.map->to_place(pixels_.center())
-                                                : ap::io::to_geodetic(data_.area->position(pixels_.center()));
-    description["center_latlon"] = json::array({middle.latitude, middle.longitude});
-  }
-  if (found.focus) {
-    description["autofocus"] = {{"sharpness_before", found.focus->sharpness_before},
-                                {"sharpness_after", found.focus->sharpness_after},
-                                {"phases", found.focus->phases}};
-  }
-  return description.dump(2, ' ', false, json::error_handler_t::replace) + '\n';
-}
+template class outputs<float>;
+template class outputs<double>;
 
 }  // namespace sar_image

@@ -1,10 +1,10 @@
-// The files that sar_image writes, a strip at a time.
+// The files that sar_image writes, a tile at a time.
 #pragma once
 
 #include <list>
 
-#include "aperture/sar/autofocus_options.hpp"
-#include "examples/sar_image/grid.hpp"
+#include "examples/sar_image/maps.hpp"
+#include "examples/sar_image/metadata.hpp"
 #include "examples/sar_image/picture.hpp"
 
 namespace sar_image {
@@ -12,31 +12,41 @@ namespace sar_image {
 /// The outputs, each .npy followed by its .json. Throws for an extension that names no format.
 std::vector<std::filesystem::path> output_files(const flags& given);
 
-/// What is known only once the image has been formed.
-struct findings {
-  ap::index_t pulses_left_out;
-  double share_factorized;
-  const std::optional<ap::sar::autofocus_result>& focus;
+/// Throws at once if an output cannot be written, or would replace an input or a .json that is not this program's.
+void check_outputs(const flags& given, const std::vector<std::filesystem::path>& inputs);
+
+/// One forming of the image, and whom it is for. A picture may need more looks than the other outputs.
+struct image_pass {
+  ap::extent looks;
+  bool for_picture;
+  bool for_others;
 };
 
 /// No file appears until all are written.
+template <ap::real T>
 class outputs {
  public:
-  /// Throws at once if a disk has too little room.
-  outputs(const flags& given, const collection& data, const grid& pixels);
+  /// `looks` are those of the outputs that are not pictures. Throws at once if a disk has too little room.
+  outputs(const flags& given, const recording& input, const grid& pixels, ap::extent looks);
 
-  /// The next rows.
-  void add(const complex_rows& rows);
+  [[nodiscard]] ap::sar::tile_contents contents(const image_pass& pass) const;
+  void add(const ap::sar::image_tile<T>& tile, const image_pass& pass);
   void commit(const findings& found);
 
  private:
-  [[nodiscard]] std::string describe(const findings& found) const;
+  struct array_file {
+    ap::io::output_file* file;
+    ap::index_t header_bytes;
+  };
 
-  const flags& given_;
-  const collection& data_;
-  const grid& pixels_;
+  template <class Pixel>
+  void write_rows(const ap::rectangle& place, ap::host_view<const Pixel> pixels) const;
+
+  ap::extent size_;
+  bool arrays_are_complex_;
   std::list<ap::io::output_file> files_;
-  std::vector<std::unique_ptr<geotiff_writer>> geotiffs_;
+  std::vector<array_file> arrays_;
+  std::vector<map_file<T>> maps_;
   std::optional<picture_spool> picture_;
 };
 

@@ -1,58 +1,94 @@
 #include "examples/sar_image/picture.hpp"
 
+#include <mutex>
+
 #include "aperture/sar/display.hpp"
 #include "examples/support/codecs/codecs.hpp"
+#include "examples/support/program.hpp"
 
 namespace sar_image {
+namespace {
 
-namespace detail = ap::sar::detail;
+constexpr int level_count = 1 << 16;  // The first stands for no level at all.
 
-picture_spool::picture_spool(const std::filesystem::path& output, ap::extent size) : size_(size), levels_(output) {}
-
-ap::host_image<float> picture_spool::make_buffer() const {
-  return ap::host_image<float>(
-      {size_.width, std::min(size_.height, detail::divide_up(ap::index_t{1} << 17, size_.width))});
+double decibels_of(int index) {
+  return static_cast<double>(index + INT16_MIN) / ap::sar::image_tile<float>::levels_per_db;
 }
 
-void picture_spool::add(const complex_rows& rows) {
-  ap::host_image<float> buffer = make_buffer();
-  const auto add_all = [&]<class T>(ap::host_view<ap::complex<T>> image) {
-    for (ap::index_t first = 0; first < image.height(); first += buffer.height()) {
-      const auto levels = buffer.view().rows(0, std::min(buffer.height(), image.height() - first));
-      const detail::find_level<T, ap::host_memory> find{image.rows(first, levels.height()), levels};
-      detail::backend<ap::host_memory>::for_each(ap::cpu{}, levels.size(), find, detail::level_effort);
-      peak_ = std::max<double>(peak_, *std::max_element(levels.data(), levels.data() + levels.size().area()));
-      levels_.write(levels.data(), 4 * levels.size().area());
-    }
-  };
-  std::visit(add_all, rows);
-  levels_.flush();
+/// Calls `pread` or `pwrite` until it has moved every byte.
+template <class Byte, class Move>
+void move_whole(const ap::io::output_file& file, Byte* bytes, ap::index_t count, ap::index_t offset, const Move& move) {
+  for (ap::index_t done = 0; done < count;) {
+    const ap::index_t moved =
+        move(file.descriptor(), bytes + done, static_cast<std::size_t>(count - done), offset + done);
+    support::require_of(file.path(), moved > 0, "cannot be written: ", std::strerror(errno));
+    done += moved;
+  }
 }
 
-ap::host_view<const float> picture_spool::read(ap::index_t first, ap::host_image<float>& buffer) const {
-  const auto levels = buffer.view().rows(0, std::min(buffer.height(), size_.height - first));
-  const bool whole = ap::io::detail::read_whole(levels_.descriptor(), 4 * first * size_.width, 4 * levels.size().area(),
-                                                levels.data());
-  ap::io::detail::require_of(levels_.path(), whole, "cannot be written: ", ap::io::detail::last_system_error());
+}  // namespace
+
+void picture_spool::add(const ap::rectangle& place, ap::host_view<const std::int16_t> levels) {
+  const ap::index_t rows_each = place.width == size_.width ? 64 : 1;
+  support::in_parallel(1 + (place.height - 1) / rows_each, [&](ap::index_t part) {
+    const ap::index_t row = part * rows_each;
+    move_whole(levels_, reinterpret_cast<const char*>(levels.row(row)),
+               2 * place.width * std::min(rows_each, place.height - row), 2 * ((place.y + row) * size_.width + place.x),
+               ::pwrite);
+  });
+}
+
+ap::host_image<std::int16_t> picture_spool::read(ap::index_t first_row, ap::index_t rows) const {
+  ap::host_image<std::int16_t> levels({size_.width, rows});
+  move_whole(levels_, reinterpret_cast<char*>(levels.data()), levels.bytes(), 2 * first_row * size_.width, ::pread);
   return levels;
 }
 
-void picture_spool::write_png(ap::io::output_file& file, bool last_row_on_top) const {
-  const auto count_levels = [&](const ap::histogram_options& bins) {
-    ap::host_image<float> buffer = make_buffer();
-    std::vector<ap::index_t> counts(static_cast<std::size_t>(bins.bins));
-    for (ap::index_t first = 0; first < size_.height; first += buffer.height())
-      std::ranges::transform(counts, histogram(ap::cpu{}, read(first, buffer), bins), counts.begin(), std::plus{});
-    return counts;
-  };
-  const detail::grey_scale grey(detail::white_under(peak_, size_.area(), {}, count_levels), {});
+/// The level that only a few pixels exceed, but no more than 100 dB under the peak.
+double picture_spool::choose_white() const {
+  std::vector<ap::index_t> counts(level_count);
+  std::mutex guard;
+  const ap::index_t rows_each = 1 + (1 << 16) / size_.width;
+  const ap::index_t parts = ap::cpu{}.thread_count();
+  support::in_parallel(parts, [&](ap::index_t part) {
+    std::vector<ap::index_t> own(level_count);
+    for (ap::index_t row = part * rows_each; row < size_.height; row += parts * rows_each) {
+      const ap::host_image<std::int16_t> levels = read(row, std::min(rows_each, size_.height - row));
+      std::for_each_n(levels.data(), levels.size().area(),
+                      [&](int level) { ++own[static_cast<std::size_t>(level - INT16_MIN)]; });
+    }
+    const std::scoped_lock lock(guard);
+    std::ranges::transform(counts, own, counts.begin(), std::plus{});
+  });
 
-  ap::host_image<float> levels({size_.width, 1});
-  std::vector<std::uint8_t> greys(static_cast<std::size_t>(size_.width));
-  support::write_png(file, {size_}, [&](ap::index_t y) {
-    const float* row = read(last_row_on_top ? size_.height - 1 - y : y, levels).data();
-    std::transform(row, row + size_.width, greys.begin(), grey);
-    return greys.data();
+  double spare = ap::sar::display_options{}.saturated_share * static_cast<double>(size_.area());
+  std::optional<double> peak;
+  double white = 0;
+  for (int index = level_count - 1; index > 0 && spare >= 0 && (!peak || decibels_of(index) > *peak - 100); --index) {
+    const auto count = static_cast<double>(counts[static_cast<std::size_t>(index)]);
+    if (count > 0) white = decibels_of(index), peak = peak.value_or(white);
+    spare -= count;
+  }
+  return white;
+}
+
+void picture_spool::write_png(ap::io::output_file& file, bool last_row_on_top,
+                              std::optional<std::pair<double, double>> decibels) const {
+  const double white = decibels ? decibels->second : choose_white();
+  const double black = decibels ? decibels->first : white - ap::sar::display_options{}.dynamic_range_db;
+  std::vector<std::uint8_t> greys{0};
+  for (int index = 1; index < level_count; ++index)
+    greys.push_back(static_cast<std::uint8_t>(
+        std::lround(255 * std::clamp((decibels_of(index) - black) / (white - black), 0., 1.))));
+
+  support::write_grey_png(file, size_, [&](ap::index_t first, ap::host_view<std::uint8_t> rows) {
+    const ap::host_image<std::int16_t> levels =
+        read(last_row_on_top ? size_.height - first - rows.height() : first, rows.height());
+    for (ap::index_t y = 0; y < rows.height(); ++y) {
+      const std::int16_t* own = &levels(0, last_row_on_top ? rows.height() - 1 - y : y);
+      std::transform(own, own + size_.width, rows.row(y),
+                     [grey = greys.data() - INT16_MIN](int level) { return grey[level]; });
+    }
   });
 }
 

@@ -1,29 +1,28 @@
 // The picture in decibels, of an image that is never held whole.
 #pragma once
 
-#include <limits>
-
 #include "aperture/io/output_file.hpp"
-#include "examples/sar_image/collection.hpp"
+#include "examples/sar_image/flags.hpp"
 
 namespace sar_image {
 
-/// White depends on every pixel, so the levels wait in a file beside the output. It gives what `sar::to_decibels` does.
+/// White depends on every pixel, so the levels wait in a file beside the output. It gives what `sar::to_decibels` does,
+/// to within one grey.
 class picture_spool {
  public:
-  picture_spool(const std::filesystem::path& output, ap::extent size);
+  picture_spool(const std::filesystem::path& output, ap::extent size) : size_(size), levels_(output) {}
 
-  void add(const complex_rows& rows);
-  void write_png(ap::io::output_file& file, bool last_row_on_top) const;
+  void add(const ap::rectangle& place, ap::host_view<const std::int16_t> levels);
+  /// `decibels` are the levels of black and white.
+  void write_png(ap::io::output_file& file, bool last_row_on_top,
+                 std::optional<std::pair<double, double>> decibels) const;
 
  private:
-  /// The rows from `first` on, as many as the buffer holds.
-  ap::host_view<const float> read(ap::index_t first, ap::host_image<float>& buffer) const;
-  [[nodiscard]] ap::host_image<float> make_buffer() const;
+  [[nodiscard]] ap::host_image<std::int16_t> read(ap::index_t first_row, ap::index_t rows) const;
+  [[nodiscard]] double choose_white() const;
 
   ap::extent size_;
-  ap::io::output_file levels_;  // never committed
-  double peak_ = std::numeric_limits<float>::lowest();
+  ap::io::output_file levels_;  // never committed, so it need never reach the disk
 };
 
 }  // namespace sar_image

@@ -1,14 +1,15 @@
 #include "aperture/sar.hpp"
-#include "examples/sar_image/processor_on.hpp"
+#include "examples/sar_image/processor.hpp"
 
 namespace sar_image {
 
-template <>
-struct executor_for<ap::host_memory> {
-  using type = ap::cpu;
-};
+template <aperture::real T>
+processor<T> processor<T>::on_cpu() {
+  return {[](const auto&... job) { return aperture::sar::form_tiles<T>(aperture::cpu{}, job...); },
+          [](const auto&... job) { return aperture::sar::autofocus<T>(aperture::cpu{}, job...); }};
+}
 
-template struct work_in<float, ap::host_memory>;
-template struct work_in<double, ap::host_memory>;
+template processor<float> processor<float>::on_cpu();
+template processor<double> processor<double>::on_cpu();
 
 }  // namespace sar_image

@@ -1,14 +1,15 @@
 #include "aperture/sar.cuh"
-#include "examples/sar_image/processor_on.hpp"
+#include "examples/sar_image/processor.hpp"
 
 namespace sar_image {
 
-template <>
-struct executor_for<ap::device_memory> {
-  using type = ap::gpu;
-};
+template <aperture::real T>
+processor<T> processor<T>::on_gpu() {
+  return {[](const auto&... job) { return aperture::sar::form_tiles<T>(aperture::gpu{}, job...); },
+          [](const auto&... job) { return aperture::sar::autofocus<T>(aperture::gpu{}, job...); }};
+}
 
-template struct work_in<float, ap::device_memory>;
-template struct work_in<double, ap::device_memory>;
+template processor<float> processor<float>::on_gpu();
+template processor<double> processor<double>::on_gpu();
 
 }  // namespace sar_image

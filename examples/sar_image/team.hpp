@@ -1,12 +1,12 @@
 // The processes that share an image. Without MPI, or without its launcher, there is one.
 #pragma once
 
-#include <cstdint>
 #include <cstdlib>
 #include <exception>
 #include <functional>
 #include <span>
 #include <string_view>
+#include <vector>
 
 #include "aperture/core/config.hpp"
 
@@ -31,14 +31,15 @@ class team {
   [[nodiscard]] int local_rank() const { return local_rank_; }
   [[nodiscard]] int local_size() const { return local_size_; }
 
-  /// Runs `work`, which makes no collective call, and waits for all. If it throws anywhere, the first rank where it did
-  /// throws that, and the rest `team_failure`.
+  /// Runs `work`, whose only collective calls are `meet` and what follows one, and waits for all. If it throws
+  /// anywhere, the first rank where it did throws that, and the rest `team_failure`.
   void together(const std::function<void()>& work) const;
 
+  /// Within `together`: waits for all, and gives each one's flag. Throws `team_failure` if any has failed instead.
+  [[nodiscard]] std::vector<bool> meet(bool flag) const;
+
   [[nodiscard]] aperture::index_t least(aperture::index_t value) const;
-  [[nodiscard]] double sum(double value) const;
-  /// Sets each mark that any rank has set.
-  void merge(std::span<std::uint8_t> marks) const;
+  void add_up(std::span<double> numbers) const;
   /// Gives every rank the leader's bytes.
   void share(std::span<std::byte> bytes) const;
 
@@ -49,6 +50,7 @@ class team {
 
  private:
   bool started_ = false;
+  mutable std::vector<int> states_;  // at the last meeting
   int rank_ = 0;
   int size_ = 1;
   int local_rank_ = 0;

@@ -4,14 +4,21 @@
 #include <algorithm>
 #include <vector>
 
-#include "aperture/core/error.hpp"
 #include "examples/sar_image/team.hpp"
+#include "examples/support/text.hpp"
 
 namespace sar_image {
 namespace {
 
 constexpr int rows_tag = 1;
 constexpr int failure_tag = 2;
+constexpr int failed = -1;  // a rank's state at a meeting, where it is otherwise 0 or 1
+
+std::vector<int> gather_states(int own, int ranks) {
+  std::vector<int> all(static_cast<std::size_t>(ranks));
+  MPI_Allgather(&own, 1, MPI_INT, all.data(), 1, MPI_INT, MPI_COMM_WORLD);
+  return all;
+}
 
 /// MPI counts in `int`.
 template <class Byte>
@@ -26,7 +33,7 @@ void in_pieces(std::span<Byte> bytes, const auto& move) {
     std::rethrow_exception(failure);
   } catch (const aperture::error& cause) {
     if (rank == 0) throw;
-    throw aperture::error(aperture::detail::message("rank ", rank, ": ", cause.what()));
+    throw aperture::error(support::message("rank ", rank, ": ", cause.what()));
   }
 }
 
@@ -55,6 +62,7 @@ void team::together(const std::function<void()>& work) const {
   if (!started_) return work();
   std::exception_ptr failure;
   std::vector<MPI_Request> notices;
+  states_.clear();
   try {
     work();
   } catch (const team_failure&) {  // NOLINT(bugprone-empty-catch): it stopped for another rank's failure
@@ -63,17 +71,22 @@ void team::together(const std::function<void()>& work) const {
     for (int other = 0; other < size_; ++other)
       MPI_Isend(nullptr, 0, MPI_BYTE, other, failure_tag, MPI_COMM_WORLD, &notices.emplace_back());
   }
-  const int own = failure ? 1 : 0;
-  std::vector<int> failed(static_cast<std::size_t>(size_));
-  MPI_Allgather(&own, 1, MPI_INT, failed.data(), 1, MPI_INT, MPI_COMM_WORLD);
-  for (auto left = std::ranges::count(failed, 1); left > 0; --left)
+  if (std::ranges::count(states_, failed) == 0) states_ = gather_states(failure ? failed : 0, size_);
+  for (auto left = std::ranges::count(states_, failed); left > 0; --left)
     MPI_Recv(nullptr, 0, MPI_BYTE, MPI_ANY_SOURCE, failure_tag, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
   MPI_Waitall(static_cast<int>(notices.size()), notices.data(), MPI_STATUSES_IGNORE);
 
-  const auto first = std::ranges::find(failed, 1);
-  if (first == failed.end()) return;
-  if (first - failed.begin() != rank_) throw team_failure{};
+  const auto first = std::ranges::find(states_, failed);
+  if (first == states_.end()) return;
+  if (first - states_.begin() != rank_) throw team_failure{};
   rethrow_from(rank_, failure);
+}
+
+std::vector<bool> team::meet(bool flag) const {
+  if (!started_) return {flag};
+  states_ = gather_states(flag ? 1 : 0, size_);
+  if (std::ranges::count(states_, failed) > 0) throw team_failure{};
+  return {states_.begin(), states_.end()};
 }
 
 aperture::index_t team::least(aperture::index_t value) const {
@@ -81,16 +94,9 @@ aperture::index_t team::least(aperture::index_t value) const {
   return value;
 }
 
-double team::sum(double value) const {
-  if (started_) MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
-  return value;
-}
-
-void team::merge(std::span<std::uint8_t> marks) const {
-  if (!started_) return;
-  in_pieces(marks, [](std::uint8_t* first, int count) {
-    MPI_Allreduce(MPI_IN_PLACE, first, count, MPI_UINT8_T, MPI_BOR, MPI_COMM_WORLD);
-  });
+void team::add_up(std::span<double> numbers) const {
+  if (started_)
+    MPI_Allreduce(MPI_IN_PLACE, numbers.data(), static_cast<int>(numbers.size()), MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
 }
 
 void team::share(std::span<std::byte> bytes) const {

@@ -6,6 +6,7 @@
 #include <iomanip>
 #include <ostream>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace sar_image {
@@ -15,10 +16,13 @@ class timings {
   /// The time since the last call was spent on `stage`.
   void spent_on(std::string_view stage) {
     const clock::time_point now = clock::now();
-    auto found = std::ranges::find(stages_, stage, &entry::stage);
-    if (found == stages_.end()) found = stages_.insert(found, {stage, 0});
-    found->seconds += std::chrono::duration<double>(now - last_).count();
-    last_ = now;
+    add(stage, std::chrono::duration<double>(now - std::exchange(last_, now)).count());
+  }
+
+  /// The first `seconds` of that time were.
+  void spent_on(std::string_view stage, double seconds) {
+    add(stage, seconds);
+    last_ += std::chrono::duration_cast<clock::duration>(std::chrono::duration<double>(seconds));
   }
 
   [[nodiscard]] double total() const {
@@ -39,6 +43,12 @@ class timings {
     std::string_view stage;
     double seconds;
   };
+
+  void add(std::string_view stage, double seconds) {
+    auto found = std::ranges::find(stages_, stage, &entry::stage);
+    if (found == stages_.end()) found = stages_.insert(found, {stage, 0});
+    found->seconds += seconds;
+  }
 
   std::vector<entry> stages_;
   clock::time_point last_ = clock::now();

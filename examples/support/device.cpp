@@ -1,4 +1,5 @@
 #include "examples/support/device.hpp"
+#include "examples/support/text.hpp"
 
 #include <iostream>
 
@@ -19,11 +20,11 @@ device choose_device(const std::string& wanted, [[maybe_unused]] int number) {
 #if APERTURE_HAS_CUDA
     if (!obstacle) return current_gpu();
 #endif
-    aperture::detail::require(wanted != "gpu", "--device gpu: ", obstacle.value_or(""));
+    require(wanted != "gpu", "--device gpu: ", obstacle.value_or(""));
     std::cout << "Running on the CPU: " << obstacle.value_or("") << ".\n";
   }
   const int threads = aperture::cpu{}.thread_count();
-  return {false, aperture::detail::message("the CPU (", threads, threads == 1 ? " thread)" : " threads)")};
+  return {false, message("the CPU (", threads, threads == 1 ? " thread)" : " threads)")};
 }
 
 }  // namespace support

@@ -1,5 +1,6 @@
 #include "aperture/core/gpu.cuh"
 #include "examples/support/device.hpp"
+#include "examples/support/text.hpp"
 
 namespace support {
 
@@ -12,13 +13,15 @@ void select_gpu(int number) {
 }
 
 device current_gpu() {
+  int number = 0;
+  int count = 0;
   cudaDeviceProp properties{};
-  aperture::detail::check(cudaGetDeviceProperties(&properties, aperture::detail::current_device()), "name the device");
   std::size_t free = 0;
   std::size_t total = 0;
-  aperture::detail::check(cudaMemGetInfo(&free, &total), "measure the device's memory");
-  int count = 0;
-  aperture::detail::check(cudaGetDeviceCount(&count), "count the devices");
+  for (const cudaError_t status : {cudaGetDevice(&number), cudaGetDeviceCount(&count),
+                                   cudaGetDeviceProperties(&properties, number), cudaMemGetInfo(&free, &total)})
+    require<aperture::device_error>(status == cudaSuccess,
+                                    "CUDA cannot describe the device: ", cudaGetErrorString(status));
   return {true, properties.name, static_cast<double>(free), count};
 }
 

@@ -30,15 +30,15 @@ inline void add_job_flags(CLI::App& app, image_job& job) {
 /// The value of --size.
 inline ap::extent parse_size(const std::string& text) {
   const auto sides = parse_numbers<ap::index_t>(text, "xX");
-  ap::detail::require(sides && sides->size() == 2 && (*sides)[0] > 0 && (*sides)[1] > 0, "--size: '", text,
-                      "' is not two positive whole numbers, such as 1024x768");
+  require(sides && sides->size() == 2 && (*sides)[0] > 0 && (*sides)[1] > 0, "--size: '", text,
+          "' is not two positive whole numbers, such as 1024x768");
   return {(*sides)[0], (*sides)[1]};
 }
 
 /// Returns false if all that was asked for was the help or the version, which it has shown. Throws for a mistake.
 inline bool parse(CLI::App& app, int argc, char** argv) {
-  app.set_version_flag("--version", aperture::detail::message(APERTURE_VERSION_MAJOR, ".", APERTURE_VERSION_MINOR, ".",
-                                                              APERTURE_VERSION_PATCH));
+  app.set_version_flag("--version",
+                       message(APERTURE_VERSION_MAJOR, ".", APERTURE_VERSION_MINOR, ".", APERTURE_VERSION_PATCH));
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {

@@ -7,7 +7,6 @@ namespace support {
 namespace {
 
 namespace fs = std::filesystem;
-using ap::io::detail::require_of;
 using namespace std::string_view_literals;
 
 enum class format : unsigned char { png, jpeg, tiff, npy };
@@ -22,12 +21,12 @@ format format_named_by(const fs::path& path) {
 }
 
 [[maybe_unused]] [[noreturn]] void refuse_without(const fs::path& path, std::string_view package) {
-  throw ap::file_error(ap::detail::message(path.string(), ": this program was built without ", package));
+  throw ap::file_error(message(path.string(), ": this program was built without ", package));
 }
 
 raster read_any(input_file& file) {
   file.require(file.size() > 0, "is empty");
-  const std::string start = file.read_text(0, std::min<ap::index_t>(file.size(), 8));
+  const std::string start = file.start(8);
   const auto is = [&](auto... magic) { return (start.starts_with(magic) || ...); };
   if (is("\x89PNG")) return read_png(file);
   if (is("\xff\xd8\xff")) return read_jpeg(file);
@@ -44,7 +43,7 @@ raster read_any(input_file& file) {
 
 raster read_image(const fs::path& path) {
   input_file file(path);
-  return ap::io::detail::blaming(path, [&] { return read_any(file); });
+  return blaming(path, [&] { return read_any(file); });
 }
 
 void require_writable_as(const fs::path& path, const raster_shape& shape) {

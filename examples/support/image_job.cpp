@@ -17,7 +17,7 @@ void image_job::run(const std::function<raster_shape(const raster_shape&)>& plan
   require_writable_as(output, plan(image.shape()));
 
   const device chosen = choose_device(device_name);
-  raster result = ap::io::detail::blaming(input, [&] { return work(chosen, image); });
+  raster result = blaming(input, [&] { return work(chosen, image); });
   result.stored().has_frame_axis = image.stored().has_frame_axis;
   ap::io::output_file file(output);
   write_image(file, result);

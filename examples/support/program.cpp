@@ -3,9 +3,11 @@
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cctype>
 #include <csignal>
 #include <fstream>
+#include <future>
 #include <iostream>
 #include <limits>
 
@@ -15,7 +17,6 @@ namespace support {
 namespace {
 
 namespace fs = std::filesystem;
-using aperture::detail::require;
 
 bool quiet = false;
 
@@ -24,10 +25,17 @@ std::string& program_name() {
   return name;
 }
 
+/// A link that leads nowhere yet would still be written through.
+fs::path final_name(fs::path path) {
+  std::error_code ignored;
+  for (int links = 0; links < 40 && fs::is_symlink(path, ignored); ++links)
+    path = path.parent_path() / fs::read_symlink(path, ignored);
+  return fs::weakly_canonical(fs::absolute(path), ignored);
+}
+
 bool same_file(const fs::path& a, const fs::path& b) {
   std::error_code ignored;
-  return fs::equivalent(a, b, ignored) ||
-         fs::weakly_canonical(fs::absolute(a)) == fs::weakly_canonical(fs::absolute(b));
+  return fs::equivalent(a, b, ignored) || final_name(a) == final_name(b);
 }
 
 }  // namespace
@@ -54,11 +62,24 @@ void warn(std::string_view text) {
   if (!quiet) std::cerr << program_name() << ": warning: " << text << '\n';
 }
 
-std::string extension_of(const fs::path& path) {
-  std::string extension = path.extension().string();
-  for (char& letter : extension) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return extension;
+void in_parallel(aperture::index_t count, const std::function<void(aperture::index_t)>& work) {
+  std::atomic<aperture::index_t> next = 0;
+  const auto take_turns = [&] {
+    for (aperture::index_t item = 0; (item = next++) < count;) work(item);
+  };
+  std::vector<std::future<void>> helpers;
+  while (std::ssize(helpers) + 1 < std::min<aperture::index_t>(count, aperture::cpu{}.thread_count()))
+    helpers.push_back(std::async(take_turns));
+  take_turns();
+  for (std::future<void>& helper : helpers) helper.get();
 }
+
+std::string lower_case(std::string text) {
+  for (char& letter : text) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return text;
+}
+
+std::string extension_of(const fs::path& path) { return lower_case(path.extension().string()); }
 
 void check_outputs(const std::vector<fs::path>& outputs, const std::vector<fs::path>& inputs) {
   for (auto output = outputs.begin(); output != outputs.end(); ++output) {

@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "aperture/core/config.hpp"
+#include "examples/support/text.hpp"
 
 namespace support {
 
@@ -40,6 +40,11 @@ std::optional<std::vector<Number>> parse_numbers(std::string_view text, std::str
   }
   return numbers;
 }
+
+/// Calls `work(item)` for each item in [0, count), on several threads. It throws what any of them does.
+void in_parallel(aperture::index_t count, const std::function<void(aperture::index_t)>& work);
+
+std::string lower_case(std::string text);
 
 /// With its dot, in lower case.
 std::string extension_of(const std::filesystem::path& path);

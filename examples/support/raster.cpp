@@ -46,7 +46,6 @@ double raster_shape::bytes() const {
 }
 
 std::string describe(const raster_shape& shape) {
-  using ap::detail::message;
   return message(shape.frames == 1 ? "" : message(shape.frames, " frames of "), shape.size, " pixels of ",
                  shape.channels == 1 ? "" : message(shape.channels, " x "), name_of(shape.type));
 }

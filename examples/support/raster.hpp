@@ -4,6 +4,7 @@
 #include <string>
 
 #include "aperture/core.hpp"
+#include "examples/support/text.hpp"
 
 namespace support {
 

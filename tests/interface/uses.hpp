@@ -1,4 +1,4 @@
-// This folder uses every public name of release 1.0, as a user's program might, and is only compiled. Later releases
+// This folder uses every public name of each release, as a user's program might, and is only compiled. Later releases
 // may add to it. A line that has to change is a broken promise.
 #pragma once
 

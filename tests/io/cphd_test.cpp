@@ -46,7 +46,7 @@ TEST_CASE("cphd: any vectors can be read, into rows of any pitch and precision")
   check_throws("the array of samples", [&] { static_cast<void>(file.read(ap::cpu{}, 0, wide.view())); });
 }
 
-TEST_CASE("the manual's example of a CPHD file forms its target [gpu]") {
+TEST_CASE("the manual's examples of a CPHD file form its target, and its map [gpu]") {
   const auto path = data_or_skip("data/cphd/points_1.0.1_CF8_sgnp1.cphd");
   if (!path || !gpu_or_skip()) return;
   const scratch_folder folder;
@@ -54,6 +54,13 @@ TEST_CASE("the manual's example of a CPHD file forms its target [gpu]") {
   REQUIRE(run_in(folder.path(), program("from_cphd")).status == 0);
   const auto image = ap::io::npy_file(folder / "image.npy").read_image<ap::complex<double>>();
   CHECK(norm(image(512, 512) - ap::complex<double>{1, 0}) < 0.005 * 0.005);
+  const outcome mapped = run_in(folder.path(), program("to_map"));
+  if (mapped.status == 127) return skip("PROJ or libgeotiff was not found");
+  REQUIRE(mapped.status == 0);
+  REQUIRE(run_in(folder.path(), program("resize_image") + " map.tif --scale 1 --filter nearest -o map.npy").status ==
+          0);
+  const auto map = ap::io::npy_file(folder / "map.npy").read_image<double>();
+  CHECK(map(map.width() / 2, map.height() / 2) == doctest::Approx(1).epsilon(0.005));
 }
 #endif
 

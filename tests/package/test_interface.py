@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 
 from public_names import public_names
 from tools import CLANG, HERE, NVCC, ROOT, ScratchTest, clang_for_cuda, headers, quoted
@@ -46,7 +47,7 @@ class Names(ScratchTest):
     def test_the_interface_test_uses_every_public_name(self):
         self.need(clang_for_cuda())
         source = self.header_with("all.cu", headers(".hpp", ".cuh"))
-        names = public_names([*clang_for_cuda().split(), "-std=c++20", f"-I{ROOT}/include", self.folder / source])
+        names = public_names([*clang_for_cuda().split(), *shlex.split(self.include), self.folder / source])
         self.assertIn("aperture::sar::image_former::finish", names)
         code = "".join(path.read_text() for path in (ROOT / "tests/interface").iterdir())
         used = set(re.findall(r"\w+", re.sub(r"//.*", "", code)))

@@ -20,6 +20,7 @@ HAS_GPU = bool(shutil.which("nvidia-smi")) and not subprocess.run("nvidia-smi", 
 NEEDS = {"io/cphd": "pugixml.hpp", "io/detail/cphd": "pugixml.hpp", "io/detail/xml": "pugixml.hpp"} | {
     "io/gotcha": "matio.h",
     "io/detail/mat": "matio.h",
+    **dict.fromkeys(("io/map", "io/geotiff", "io/elevation", "io/detail/maps"), "geotiff/geotiffio.h"),
 }
 
 
@@ -54,7 +55,7 @@ class ScratchTest(unittest.TestCase):
         scratch = tempfile.TemporaryDirectory(prefix="é ")
         self.addCleanup(scratch.cleanup)
         self.folder = Path(scratch.name)
-        self.include = f"-std=c++20 -I {quoted(ROOT / 'include')}"
+        self.include = f"-std=c++20 -I {quoted(ROOT / 'include')} -isystem /usr/include/geotiff"
 
     def need(self, *tools):
         if not all(tools):

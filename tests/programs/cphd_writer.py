@@ -9,6 +9,7 @@ LIGHT = 299792458.0
 EQUATOR, POLE = 6378137.0, 6356752.314245179
 STORED = {"CI2": "i1", "CI4": ">i2", "CF8": ">f4"}
 FIELDS = dict(SIGNAL=1, SCSS=1, SC0=1, FX2=1, FX1=1, AmpSF=1, SRPPos=3, RcvPos=3, RcvTime=1, TxPos=3, TxTime=1)
+FIELDS |= dict(TOA1=1, TOA2=1, TDTropoSRP=1)
 
 
 def earth_centered(latitude, longitude, height):
@@ -61,6 +62,13 @@ class Collection:
     scales: float = 0  # the decades over which AmpSF varies
     channels: dict = field(default_factory=lambda: {"VV": 1})  # each with a factor on its echoes
     gap: int = 0  # bytes before each channel's signal, and before their block
+    swath: tuple = (-0.4, 0.4)  # TOA1 and TOA2, in units of 1 / SCSS
+    troposphere: float = 0  # seconds, which are declared and left in the signal
+    clutter: float = 0
+    formats: dict = field(default_factory=dict)  # of the parameters that are not stored as the standard has them
+    dwell: tuple = ()  # the terms of the two polynomials, if they are not the usual ones
+    dwell_array: object = None  # a function of x and y that gives both times, in place of those
+    corners: tuple = ()  # the half sides of the corner points, if there are any
 
     def __post_init__(self):
         latitude, longitude, height = self.place
@@ -86,11 +94,13 @@ class Collection:
         latitude, longitude = (self.place[:2] + np.degrees(points[..., :2] @ self.radians)).T
         return earth_centered(latitude, longitude, self.place[2] + points[..., 2])
 
+    def format_of(self, name):
+        return self.formats.get(name, "I8" if name == "SIGNAL" else "F8")
+
     def parameters(self):
-        pvp = np.zeros(
-            self.vectors,
-            [(name, ">i8" if name == "SIGNAL" else ">f8", (3,) * (size > 1)) for name, size in FIELDS.items()],
-        )
+        types = [(f">{self.format_of(name).lower()}", (3,) * (size > 1)) for name, size in FIELDS.items()]
+        offsets = 8 * np.cumsum([0, *FIELDS.values()])
+        pvp = np.zeros(self.vectors, dict(names=[*FIELDS], formats=types, offsets=offsets[:-1], itemsize=offsets[-1]))
         random = np.random.default_rng(2)
         along = np.linspace(-0.5, 0.5, self.vectors) * self.track
 
@@ -111,11 +121,15 @@ class Collection:
             self.scales * random.random(self.vectors)
         )
         pvp["SIGNAL"] = 1
+        pvp["TOA1"], pvp["TOA2"] = np.divide(self.swath, step)
+        pvp["TDTropoSRP"] = self.troposphere
         return pvp
 
     def dwell_terms(self):
+        if self.dwell:
+            return self.dwell
         if not self.aperture:
-            return {(0, 0): 0.1}, {(0, 0): 0.1}  # A constant dwell takes every vector, however short it is.
+            return {(0, 0): self.track / 2 / self.speed}, {(0, 0): 1.1 * self.track / self.speed}
         seconds = self.aperture / self.speed
         return {(0, 0): self.track / 2 / self.speed, (0, 1): 1 / self.speed}, {
             (0, 0): seconds,
@@ -123,12 +137,12 @@ class Collection:
         }
 
     def lit(self, pvp, points):
-        if not self.aperture:
-            return np.ones((len(pvp), len(points)))
         center, length = (
             sum(c * points[:, 0] ** i * points[:, 1] ** j for (i, j), c in terms.items())
             for terms in self.dwell_terms()
         )
+        if self.dwell_array:
+            center, length = self.dwell_array(points[:, 0], points[:, 1])
         return abs((pvp["TxTime"] + pvp["RcvTime"])[:, None] / 2 - center) <= length / 2
 
     def delays(self, pvp, points):
@@ -146,7 +160,7 @@ class Collection:
     def echoes(self, pvp):
         """A tone over a row is the outer product of a coarse tone and a fine one. Guard samples hold rubbish."""
         points = np.array([target[:3] for target in self.targets], float)
-        radians = self.sign * 2 * np.pi * self.delays(pvp, points)
+        radians = self.sign * 2 * np.pi * (self.delays(pvp, points) + self.troposphere)
         start = (
             np.exp(1j * radians * pvp["SC0"][:, None]) * [target[3] for target in self.targets] * self.lit(pvp, points)
         )
@@ -179,6 +193,11 @@ class Collection:
         grid = tags(
             ImageGrid=tags(IAXExtent=tags(LineSpacing=self.spacing), IAYExtent=tags(SampleSpacing=2 * self.spacing))
         )
+        if self.corners:
+            around = np.array([[-1, -1], [-1, 1], [1, 1], [1, -1]]) * self.corners
+            places = self.place[:2] + np.degrees(around @ self.radians)
+            points = "".join(tags(IACP=tags(Lat=float(north), Lon=float(east))) for north, east in places)
+            grid += tags(ImageAreaCornerPoints=points)
         return tags(
             IARP=tags(ECF=xyz(self.origin), LLH=tags(**dict(zip(("Lat", "Lon", "HAE"), self.place, strict=True)))),
             ReferenceSurface=surface,
@@ -192,7 +211,7 @@ class Collection:
                     name: tags(
                         Offset=self.pvp.dtype.fields[name][1] // 8,
                         Size=size,
-                        Format="I8" if name == "SIGNAL" else "F8" if size == 1 else "X=F8;Y=F8;Z=F8;",
+                        Format=self.format_of(name) if size == 1 else "X=F8;Y=F8;Z=F8;",
                     )
                 }
             )
@@ -215,11 +234,12 @@ class Collection:
                 Parameters=tags(
                     Identifier=name,
                     Polarization=tags(TxPol=name[0], RcvPol=name[1]),
-                    DwellTimes=tags(CODId="c", DwellId="d"),
+                    DwellTimes=tags(CODId="c", DwellId="d", DTAId="a", UseDTA="true" if self.dwell_array else "false"),
                 )
             )
             for name in self.channels
         )
+        arrays += tags(SupportArray=tags(Identifier="a", NumRows=9, NumCols=13, BytesPerElement=8, ArrayByteOffset=0))
         center, length = self.dwell_terms()
         body = tags(
             CollectionID=tags(
@@ -234,6 +254,7 @@ class Collection:
             + arrays,
             Channel=tags(RefChId=list(self.channels)[-1]) + parameters,
             PVP=layout,
+            SupportArray=tags(DwellTimeArray=tags(Identifier="a", X0=-32, Y0=-24, XSS=8, YSS=4)),
             Dwell=tags(
                 CODTime=tags(Identifier="c") + polynomial("CODTimePoly", center),
                 DwellTime=tags(Identifier="d") + polynomial("DwellTimePoly", length),
@@ -244,6 +265,10 @@ class Collection:
     def stored(self, first, factor, spoil):
         pvp = self.pvp[first : first + 256]
         rows = np.ascontiguousarray(self.echoes(pvp) * (factor / pvp["AmpSF"]).astype("c8")[:, None])
+        if self.clutter:
+            rows += self.clutter * np.random.default_rng(first).standard_normal(
+                (len(rows), 2 * self.samples), "f4"
+            ).view("c8")
         spoil(rows)
         parts = rows.view("f4")
         return (parts if self.format == "CF8" else parts.round()).astype(STORED[self.format])
@@ -255,13 +280,16 @@ class Collection:
         pvp = self.pvp.copy()
         edit_pvp(pvp)
         records = pvp.tobytes() * len(self.channels)
+        support = b""
+        if self.dwell_array:
+            support = np.stack(self.dwell_array(*np.mgrid[-32:33:8, -24:25:4]), -1).astype(">f4").tobytes()
         pvp_start = (512 + len(xml) + 2 + 63) // 64 * 64
-        signal_start = pvp_start + len(records) + self.gap
+        signal_start = pvp_start + len(records) + len(support) + self.gap
         blocks = {
             "XML": (len(xml), 512),
             "PVP": (len(records), pvp_start),
             "SIGNAL": (len(self.channels) * (self.gap + signal_bytes), signal_start),
-        }
+        } | ({"SUPPORT": (len(support), pvp_start + len(records))} if support else {})
         lines = "".join(
             f"{name}_BLOCK_SIZE := {size}\n{name}_BLOCK_BYTE_OFFSET := {start}\n"
             for name, (size, start) in blocks.items()
@@ -270,7 +298,7 @@ class Collection:
             f"CPHD/{self.version}\n{lines}CLASSIFICATION := UNCLASSIFIED\nRELEASE_INFO := UNRESTRICTED\n\f\n"
         )
         with open(path, "wb") as file, ThreadPoolExecutor(8) as threads:
-            file.write((header.encode().ljust(512, b"\0") + xml + b"\f\n").ljust(pvp_start, b"\0") + records)
+            file.write((header.encode().ljust(512, b"\0") + xml + b"\f\n").ljust(pvp_start, b"\0") + records + support)
             for number, factor in enumerate(self.channels.values()):
                 file.seek(signal_start + self.gap + number * (self.gap + signal_bytes))
                 starts = range(0, self.vectors, 256)

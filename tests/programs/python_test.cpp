@@ -16,6 +16,19 @@ TEST_CASE("sar_image: CPHD's variations and quirks [cpu]") {
   check_python("programs", "test_cphd.Variations", "NumPy or pugixml");
 }
 TEST_CASE("sar_image: CPHD's variations and quirks [gpu]") { check_on_gpu("test_cphd.Variations", "NumPy or pugixml"); }
+TEST_CASE("sar_image: CPHD as the standard and the vendors have it [cpu]") {
+  check_python("programs", "test_cphd.Vendors", "test data, NumPy or pugixml");
+}
+TEST_CASE("sar_image: CPHD as the standard and the vendors have it [gpu]") {
+  check_on_gpu("test_cphd.Vendors", "test data, NumPy or pugixml");
+}
+TEST_CASE("sar_image: windows that follow the aperture [cpu]") {
+  check_python("programs", "test_mistakes.Windows", "NumPy");
+}
+TEST_CASE("sar_image: windows that follow the aperture [gpu]") { check_on_gpu("test_mistakes.Windows", "NumPy"); }
+TEST_CASE("sar_image: mistakes that people make") {
+  check_python("programs", "test_mistakes.Mistakes test_mistakes.GotchaFiles", "SciPy or matio");
+}
 TEST_CASE("sar_image: CPHD's flags and errors") {
   check_python("programs", "test_cphd.Flags test_cphd.BadFiles", "NumPy or pugixml");
 }
@@ -30,8 +43,11 @@ TEST_CASE("sar_image: the factorised method and autofocus [gpu]") {
 TEST_CASE("programs: odd paths, a decimal comma, a full disk and Ctrl-C") {
   check_python("programs", "test_mishaps", "NumPy or locales");
 }
-TEST_CASE("sar_image: maps and elevation models") {
-  check_python("programs", "test_maps.Maps", "rasterio, PROJ or libgeotiff");
+TEST_CASE("sar_image: maps and elevation models [cpu]") {
+  check_python("programs", "test_maps.Maps test_maps.Gis", "MPI, rasterio, PROJ or libgeotiff");
+}
+TEST_CASE("sar_image: maps and elevation models [gpu]") {
+  check_on_gpu("test_maps.Maps test_maps.Gis", "MPI, rasterio, PROJ or libgeotiff");
 }
 TEST_CASE("sar_image: a cap on memory [cpu]") { check_python("programs", "test_scale.Memory", "NumPy or pugixml"); }
 TEST_CASE("sar_image: a cap on memory [gpu]") { check_on_gpu("test_scale.Memory", "NumPy or pugixml"); }

@@ -6,7 +6,7 @@ import re
 import time
 from pathlib import Path
 
-from cphd_writer import Collection, stripmap
+from cphd_writer import Collection, earth_centered, stripmap
 from harness import ProgramTest, error_db, np
 
 
@@ -145,6 +145,130 @@ class Variations(ProgramTest):
             np.testing.assert_array_equal(self.form("download").pixels, usual)
 
 
+class Vendors(ProgramTest):
+    def write(self, written, **edits):
+        return written.write(self.folder / "in.cphd", **edits)
+
+    def test_a_swath_that_is_not_centred_on_the_reference_point(self):
+        """A profile spans 120 m, and the targets are 80 m nearer or farther."""
+        for swath, x in (((0.1, 0.9), 100), ((-0.85, -0.05), -100)):
+            self.write(Collection(targets=((x, 3, 0, 1j),), swath=swath, half_sides=(110, 9)))
+            image = self.form(f"in.cphd --center={x},3 --size 9x9")
+            self.assert_near(image.at(x, 3), 1j)
+            self.assertNotIn("warning", image.said)
+
+    def test_each_parameter_has_its_own_format(self):
+        usual = self.write(Collection()).exact_image(np.zeros((1, 3)))[0]
+        for formats in (dict(SIGNAL="F8"), dict(SIGNAL="I4", AmpSF="F4"), dict(SIGNAL="U1", AmpSF="I2")):
+            self.write(Collection(formats=formats), edit_pvp=lambda pvp: pvp["SIGNAL"].put(7, 2))
+            image = self.form("in.cphd --window none")
+            self.assert_near(image.at(0, 0), usual)
+            self.assertEqual(image.grid["pulses_left_out"], 1)
+        self.write(Collection(), edit_xml=lambda xml: xml.replace("<Format>I8", "<Format>S8"))
+        self.refuses("in.cphd", "PVP/SIGNAL/Format is 'S8'")
+
+    def test_the_troposphere(self):
+        self.write(Collection(troposphere=1.9e-8, collector="Umbra-04"))
+        self.assertIn("19 ns, or 2.85 m", self.succeeds("in.cphd --info"))
+        left_in = self.form("in.cphd", name="left.npy")
+        self.assertIn("--troposphere file removes it", left_in.said)
+        self.assertLess(abs(left_in.at(0, 0)), 0.2)
+        removed = self.form("in.cphd --troposphere file")
+        self.assert_near(removed.at(12, -9.5), 0.3 + 0.4j)
+        self.assertNotIn("warning", removed.said)
+        self.write(Collection(troposphere=1.9e-8))
+        self.assertNotIn("warning", self.form("in.cphd").said)
+
+    def test_corner_points_correct_an_image_area_and_placeholders_do_not(self):
+        for half_sides, corners, shape in (((50, 40), (25, 20), (80, 100)), ((20, 25), (25, 20), (80, 100))):
+            self.write(Collection(half_sides=half_sides, corners=corners))
+            image = self.form("in.cphd")
+            self.assertLessEqual(abs(np.subtract(image.pixels.shape, shape)).max(), 1)
+            self.assertIn("the corner points are used", image.said)
+        for corners in ((25, 20), (0, 0)):
+            self.write(Collection(corners=corners))
+            image = self.form("in.cphd")
+            self.assertEqual((image.pixels.shape, "warning" in image.said), ((80, 100), False))
+        counts = {"</LineSpacing>": "<NumLines>101</NumLines>", "</SampleSpacing>": "<NumSamples>41</NumSamples>"}
+        self.write(
+            Collection(half_sides=(50, 20)),
+            edit_xml=lambda xml: re.sub("|".join(counts), lambda found: found[0] + counts[found[0]], xml),
+        )
+        self.assertEqual(self.form("in.cphd").pixels.shape, (80, 100))
+
+    def test_capellas_own_xml(self):
+        """Its image area is in pixels and on the wrong axes. The vectors are simulated, along its reference track."""
+        source = Path(os.environ.get("APERTURE_TEST_DATA") or "/absent") / "data/capella/stripmap.xml"
+        if not source.is_file():
+            self.skipTest("it needs the test data")
+        xml = re.sub(r">\s+<", "><", source.read_text())
+
+        def vector(name):
+            return np.array(re.search(f"<{name}><X>(.*?)</X><Y>(.*?)</Y><Z>(.*?)</Z>", xml).groups(), float)
+
+        written = Collection(vectors=400, samples=16, bandwidth=4e5, format="CI4")
+        pvp = written.pvp
+        pvp["TxTime"] = np.linspace(0, 3.98, 400)
+        pvp["RcvTime"] = pvp["TxTime"] + 0.0043
+        for end in ("Tx", "Rcv"):
+            pvp[f"{end}Pos"] = vector("ARPPos") + np.outer(pvp[f"{end}Time"] - 1.992, vector("ARPVel"))
+        pvp["SRPPos"] = vector("ECF") + np.outer((pvp["TxTime"] - 1.99) * 7200, vector("uIAX"))
+
+        def wrap(own):
+            parts = {name: re.search(f"<{name}>.*</{name}>", own)[0].replace(">VV<", ">0<") for name in ("Data", "PVP")}
+            return re.sub(r"<(Data|PVP)>.*?</\1>", lambda found: parts[found[1]], xml)
+
+        self.write(written, edit_xml=wrap)
+        self.assertIn("monostatic, with a dwell for each pixel", self.succeeds("in.cphd --info"))
+        grid = self.form("in.cphd --spacing 50").grid
+        corners = np.array(re.findall(r"<IACP.*?><Lat>(.*?)</Lat><Lon>(.*?)</Lon>", xml), float)
+        at = (earth_centered(*corners.T, 19.76) - vector("ECF")) @ np.transpose([vector("uIAX"), vector("uIAY")])
+        pixels = (at - grid["origin"][:2]) / 50
+        self.assertLess(abs(pixels.min(0)).max(), 1.5)
+        self.assertLess(abs(pixels.max(0) - grid["size"]).max(), 1.5)
+
+    def test_dwells_that_hardly_differ_are_a_spotlight(self):
+        self.write(Collection(dwell=({(0, 0): 0.4, (0, 1): 2e-4, (2, 2): 1e-15}, {(0, 0): 0.79, (1, 0): 1e-9})))
+        self.assertNotIn("with a dwell", self.succeeds("in.cphd --info"))
+        self.assertNotIn("warning", self.form("in.cphd --autofocus").said)
+
+    def test_a_short_constant_dwell(self):
+        written = self.write(Collection(dwell=({(0, 0): 0.3}, {(0, 0): 0.4})))
+        every = self.form("in.cphd", name="every.npy")
+        self.assertIn("dwell leaves out 50%", every.said)
+        confirmed = self.form("in.cphd --dwell all", name="all.npy")
+        self.assertNotIn("warning", confirmed.said)
+        np.testing.assert_array_equal(confirmed.pixels, every.pixels)
+        for flags, kept in (("", slice(None)), ("--pulses 20:", slice(20, None))):
+            points, values = self.form(f"in.cphd --dwell file --window hamming {flags}").sample()
+            self.assertLess(error_db(values, written.exact_image(points, kept, np.hamming)), -60)
+
+    def test_dwell_all_takes_every_vector_of_a_stripmap(self):
+        written = self.write(stripmap(2, targets=((0, 0, 0, 1j),)))
+        lit = written.lit(written.pvp, np.zeros((1, 3))).mean()
+        self.assert_near(self.form("in.cphd --dwell all --window none").at(0, 0), lit * 1j)
+
+    def test_a_dwell_array_replaces_the_polynomials(self):
+        """It has a kink on a row of its elements, which `float` holds exactly."""
+        written = self.write(Collection(dwell_array=lambda x, y: (0.375 + abs(x) / 256 + y / 128, 0.25 + y / 512)))
+        points, values = self.form("in.cphd --window hamming").sample()
+        self.assertLess(error_db(values, written.exact_image(points, window=np.hamming)), -58)
+        self.write(written, edit_xml=lambda xml: xml.replace("<NumRows>9", "<NumRows>10"))
+        self.refuses("in.cphd", "Data/SupportArray has 13 x 10 elements")
+
+    def test_the_sister_formats_are_refused_by_name(self):
+        for start, word in ((b"CRSD/1.0", "CRSD"), (b"CRSDsar/1.0", "CRSD"), (b"NITF02.10", "SICD")):
+            (self.folder / "product").write_bytes(start + bytes(500))
+            self.refuses("product", word)
+
+    def test_a_folder_with_one_file_opens_it(self):
+        (self.folder / "order").mkdir()
+        Collection().write(self.folder / "order/a.CPHD")
+        self.assert_near(self.form("order").at(0, 0), 1)
+        Collection().write(self.folder / "order/b.cphd")
+        self.refuses("order", "holds 2 CPHD files")
+
+
 class Flags(ProgramTest):
     def setUp(self):
         super().setUp()
@@ -205,11 +329,17 @@ class Flags(ProgramTest):
             "--squint 3",
             "--chirp-rate 1e12",
             "--complex",
+            "--dwell some",
+            "--looks 0",
+            "--db 3:1",
+            "--db=-40:0",
+            "--geoid moon",
+            "--geoid egm96",
             "--info",
             "--extent 9 --size 9x9 --spacing 1",
             "--center 0,0 --center-latlon 48,11",
         ):
-            self.refuses(f"in.cphd {flags}", flags.split()[0])
+            self.refuses(f"in.cphd {flags}", re.split("[ =]", flags)[0])
         self.refuses("in.cphd --channel VH", "has no channel 'VH'; it has 'HH', 'VV'")
         self.refuses("in.cphd in.cphd", "must be the only input")
         self.refuses("-o map.tif", "a GeoTIFF needs a CPHD file")

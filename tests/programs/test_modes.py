@@ -29,7 +29,7 @@ class Arrays(ProgramTest):
                 self.assert_near(image.at(x, y), 1, 0.02)
         unaided = self.form(f"{beam} --spacing 1").grid
         self.assertLess(np.linalg.norm(np.array(unaided["center"]) - [70, 0, 0]), 10)
-        self.assertGreater(unaided["size"][0], 270)
+        self.assertTrue(245 < unaided["size"][0] < 290 - 26, "it must end where the whole beam has passed")
         self.assertLess(abs(self.form("in --center 96,0 --size 9x9 --spacing 1").at(96, 2)), 0.3)
         self.refuses("in --beamwidth 30 --squint 80", "stay within 90 degrees")
 

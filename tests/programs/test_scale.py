@@ -19,11 +19,11 @@ class Memory(ProgramTest):
         """The file has 49 MiB and the image 31. What the program needs for one pulse and one pixel is not counted."""
         Collection(vectors=800, samples=8000, bandwidth=1e8).write(self.folder / "in.cphd")
         idle = mebibytes_held(self.succeeds("in.cphd --size 1x1 --pulses :1 --timings -o out.npy -o out.png"))
-        grid = "in.cphd --size 2000x2000 --interpolation linear --timings"
+        grid = "in.cphd --size 2000x2000 --interpolation linear --method direct --timings"
         whole = self.form(f"{grid} -o whole.png", name="whole.npy")
         cap = 32 + len(os.sched_getaffinity(0))
         capped = self.form(f"{grid} -o out.png --memory {cap}MiB")
-        self.assertIn(" strips ", capped.said)
+        self.assertRegex(capped.said, " (strips|tiles) ")
         self.assertLess(mebibytes_held(capped.said) - idle, cap)
         self.assertGreater(mebibytes_held(whole.said) - idle, 2 * cap)
         self.assertLess(error_db(capped.pixels, whole.pixels), -85)
@@ -35,11 +35,29 @@ class Memory(ProgramTest):
             rows[100, 40] = np.nan
 
         stripmap(planar=False).write(self.folder / "in.cphd", spoil=spoil)
-        whole = self.form("in.cphd --spacing 0.1", name="whole.npy")
-        capped = self.form(f"in.cphd --spacing 0.1 {little_memory(9)}")
-        self.assertIn(" strips ", capped.said)
+        whole = self.form("in.cphd --spacing 0.1 --method direct", name="whole.npy")
+        capped = self.form(f"in.cphd --spacing 0.1 --method direct {little_memory(9)}")
+        self.assertRegex(capped.said, " (strips|tiles) ")
         self.assertLess(error_db(capped.pixels, whole.pixels), -85)
         self.assertEqual((capped.grid["pulses_left_out"], whole.grid["pulses_left_out"]), (4, 4))
+
+    def test_the_geometry_of_a_million_vectors_is_not_held(self):
+        def held(vectors):
+            Collection(vectors=vectors, samples=4, bandwidth=1e6).write(self.folder / "in.cphd")
+            image = self.form(f"in.cphd --size 4x4 --timings {little_memory(56)}")
+            self.assert_near(image.at(0, 0), image.at(0, 0.5), 0.3)
+            return mebibytes_held(image.said)
+
+        self.assertLess(held(10**6) - held(10), 56 + 0.6 * len(os.sched_getaffinity(0)))
+
+    def test_a_gate_at_the_end_of_the_profiles_keeps_the_image(self):
+        """The profiles end 1,500 m from the centre along x. Small tiles keep only a few of their bins."""
+        Collection(samples=1600, clutter=1).write(self.folder / "in.cphd")
+        for x in (-1500, 1500):
+            whole = self.form(f"in.cphd --center={x},0 --size 8001x3 --method direct", name="whole.npy").pixels
+            gated = self.form(f"in.cphd --center={x},0 --size 41x3 --method direct").pixels
+            self.assertTrue(0.2 < np.mean(gated == 0) < 0.8)
+            self.assertLess(error_db(gated, whole[:, 3980:4021]), -85)
 
 
 class Ranks(ProgramTest):
@@ -50,9 +68,10 @@ class Ranks(ProgramTest):
 
     def test_any_count_gives_the_image_of_one_process(self):
         alone = self.form("in.cphd --spacing 0.1", name="alone.npy")
-        for count, flags in ((1, ""), (2, ""), (3, ""), (3, little_memory(3))):
+        direct = self.form("in.cphd --spacing 0.1 --method direct", name="direct.npy")
+        for count, flags in ((1, ""), (2, ""), (3, ""), (3, f"--method direct {little_memory(3)}")):
             shared = self.form(f"in.cphd --spacing 0.1 {flags}", ("mpirun", "-n", str(count)))
-            self.assertLess(error_db(shared.pixels, alone.pixels), -85)
+            self.assertLess(error_db(shared.pixels, (direct if flags else alone).pixels), -85)
             self.assertEqual((shared.said.count("Wrote out.npy"), shared.said.count("warning")), (1, 1))
             self.assertEqual(f"on {count} ranks" in shared.said, count > 1)
             self.assertEqual("the CPU" in shared.said, DEVICE == "cpu")
@@ -64,7 +83,9 @@ class Ranks(ProgramTest):
         self.refuses("absent.cphd", "rank 2: absent.cphd: cannot be opened", launcher=others)
 
     def test_a_rank_that_fails_or_dies_in_mid_work_leaves_nothing(self):
-        flags = "--size 3000x6000 --spacing 0.005 --precision double --memory 200MiB -o out.npy -o out.png"
+        flags = (
+            "--size 3000x6000 --spacing 0.005 --precision double --method direct -o out.npy -o out.png"
+        )
         for dies in (False, True):
             Collection(vectors=60000, samples=32, half_sides=(9, 9)).write(self.folder / "in.cphd")
             shutil.copy(self.folder / "in.cphd", self.folder / "own.cphd")

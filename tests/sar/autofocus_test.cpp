@@ -105,6 +105,9 @@ TEST_ON_EACH_RIG("autofocus: read in blocks, at any scale and with pulses missin
   const sar::autofocus_result in_blocks = on.focus(data, field, options_for(data), {.block_pulses = 100});
   CHECK(in_blocks.sharpness_after == doctest::Approx(whole.sharpness_after).epsilon(0.01));
 
+  const sar::autofocus_result in_strips = on.focus(data, field, options_for(data), {.strip_rows = 48});
+  CHECK(in_strips.sharpness_after == doctest::Approx(whole.sharpness_after).epsilon(0.01));
+
   for (const double scale : {1e-14, 1e28}) {
     for (ap::index_t i = 0; i < data.samples.size().area(); ++i)
       data.samples.data()[i] = data.samples.data()[i] * scale;
@@ -128,6 +131,62 @@ TEST_ON_EACH_RIG("autofocus: clean data loses nothing, and noise, zeros or two p
   CHECK(is_zero(on.focus(data, field, options_for(data), {})));
   const history two = echoes(sar::make_pulses({.pulses = 2, .samples_per_pulse = 32}), 32, {{}});
   CHECK(is_zero(on.focus(two, field, options_for(two), {})));
+}
+
+/// One of five kinds by its seed: noise, a weak target in it, a row, a lattice, or a village that is blurred.
+struct seeded_scene {
+  explicit seeded_scene(unsigned seed) : kind(seed % 5) {
+    std::mt19937 random(seed);
+    const auto between = [&](double low, double high) { return std::uniform_real_distribution(low, high)(random); };
+    const auto pulses = static_cast<ap::index_t>(48 * std::exp2(between(kind == 4 ? 1 : 0, 3.5)));
+    const auto side = static_cast<ap::index_t>(between(kind == 4 ? 64 : 24, 97));
+    grid = sar::ground_plane({side, side}, 0.25);
+    const double reach = 0.1 * static_cast<double>(std::min(side, pulses));
+    const auto pixel_near = [](double x, double y) {
+      return ap::vec3{std::round(4 * x) / 4, std::round(4 * y) / 4, 0};
+    };
+    const double pitch = std::round(between(3, 9)) / 4;
+    std::vector<sar::point_target> targets;
+    for (int i = 0; i < (kind == 1 ? 1 : kind == 4 ? 8 : 0); ++i)
+      targets.push_back({pixel_near(between(-reach, reach), between(-reach, reach))});
+    for (double y = -reach; y <= reach && (kind == 2 || kind == 3); y += pitch) {
+      for (double x = kind == 2 ? 0 : -reach; x <= (kind == 2 ? 0 : reach); x += 2 * pitch)
+        targets.push_back({pixel_near(x, y)});
+    }
+    data = {complex_image({96, pulses}), sar::make_pulses({.pulses = pulses, .samples_per_pulse = 96})};
+    data.samples = cpu_double_rig().simulate(data.pulses, 96, targets, sar::phase_sign::negative);
+    const double level =
+        kind == 0 ? 1
+                  : std::sqrt(static_cast<double>(96 * pulses)) * (kind == 1 ? between(0.05, 0.2) : between(0, 0.02));
+    const complex_image clutter = noise(data.samples.size(), seed);
+    for (ap::index_t i = 0; i < clutter.size().area(); ++i)
+      data.samples.data()[i] = data.samples.data()[i] + clutter.data()[i] * level;
+    const double square = kind == 4 ? between(6, 18) : 0;
+    const double sine = kind == 4 ? between(-2, 2) : 0;
+    errors = spoil(data, [&](double t) { return square * t * t + sine * std::cos(2 * std::numbers::pi * t); });
+  }
+
+  unsigned kind;
+  sar::plane grid;
+  history data;
+  std::vector<double> errors;
+};
+
+void check_many_scenes(const rig& on) {
+  for (unsigned seed = 0; seed < 200; ++seed) {
+    const seeded_scene scene(seed);
+    const sar::autofocus_result found = on.focus(scene.data, scene.grid, options_for(scene.data), {});
+    INFO("seed ", seed, " has ", scene.errors.size(), " pulses");
+    if (scene.kind == 0) CHECK(is_zero(found));
+    if (!is_zero(found) || scene.kind == 4) CHECK(loss_db(scene.errors, found.phases) < (scene.kind == 4 ? 0.5 : 0.1));
+  }
+}
+
+TEST_CASE("autofocus: of 200 scenes none gets worse, and each blurred one is mended [cpu]") {
+  check_many_scenes(cpu_float_rig());
+}
+TEST_CASE("autofocus: of 200 scenes none gets worse, and each blurred one is mended [gpu]") {
+  ON_GPU(check_many_scenes(gpu_float_rig()));
 }
 
 TEST_CASE("autofocus: bad options, and a correction with no carrier, are refused by name") {

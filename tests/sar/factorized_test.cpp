@@ -223,6 +223,99 @@ TEST_ON_EACH_RIG("factorised: a target where four parts meet keeps its width, th
   }
 }
 
+TEST_ON_EACH_RIG("factorised: the default profiles reach -75 dB, which the automatic method keeps to") {
+  const history data = clutter(oblique);
+  const compressed made = on.compress(data, options_for(data));
+  const projected direct = on.project(made.profiles, field, {});
+  CHECK(error_db(check_factorized(on, made.profiles, field, factorized({.accuracy_db = -75})).image, direct.image) <
+        -75);
+
+  projection_style style = factorized();
+  style.options.method = sar::projection_method::automatic;
+  const projected chosen = on.project(made.profiles, field, style);
+  const double error = error_db(chosen.image, direct.image);
+  CHECK((chosen.report.pulses_factorized == 300 && error < -75));
+  CHECK(std::abs(chosen.report.error_db.value_or(0) - error) < 3);
+}
+
+TEST_ON_EACH_RIG("factorised: either antenna of two may move, and one that stands may be very near") {
+  const auto heights = hills(field.size, 5);
+  for (const auto& [first, step] :
+       {std::pair<ap::vec3, ap::vec3>{{-3000, 6000, 4000}, {0.4, 0.3, 0}}, {{900, -300, 200}, {}}, {{40, 3, 9}, {}}}) {
+    for (const bool swapped : {false, true}) {
+      INFO(first, swapped);
+      const history data = clutter(oblique);
+      compressed made = on.compress(data, options_for(data));
+      std::vector<ap::vec3> receivers;
+      for (sar::profile_geometry& one : made.geometry) {
+        ap::vec3& other = receivers.emplace_back(first + step * static_cast<double>(receivers.size()));
+        one.reference_range = (length(one.position) + length(other)) / 2;
+        if (swapped) std::swap(one.position, other);
+      }
+      made.profiles.receivers = receivers;
+      if (swapped)
+        check_factorized(on, made.profiles, sar::terrain<ap::host_view<const float>>{field, heights.view()},
+                         factorized({.accuracy_db = -75}));
+      if (!swapped) check_factorized(on, made.profiles, field);
+    }
+  }
+}
+
+TEST_ON_EACH_RIG("factorised: a stripmap keeps each pixel's own window, wherever its dwell ends") {
+  const history data = clutter({.pulses = 900, .first_azimuth = 29, .last_azimuth = 31});
+  compressed made = on.compress(data, options_for(data));
+  ap::host_image<sar::dwell> dwells(field.size);
+  for (ap::index_t y = 0; y < field.size.height; ++y) {
+    for (ap::index_t x = 0; x < field.size.width; ++x)
+      dwells(x, y) = {static_cast<int>(2 * y + x / 3) + 50, static_cast<int>(500 + x / 2)};
+  }
+  dwells(3, 3) = {};
+  dwells(200, 150).count = 7;
+  const std::vector<ap::vec3> receivers(900, {6000, 2000, 7700});
+  for (const auto& [shape, scratch] : {std::pair{ap::window_shape::taylor, 1 << 30},
+                                       {ap::window_shape::hamming, 2 << 20},
+                                       {ap::window_shape::none, 1 << 30}}) {
+    projection_style style = factorized({.accuracy_db = -75, .scratch_bytes = scratch, .verify = false});
+    style.options.first_pulse = 100;
+    style.options.dwell_window = {shape};
+    style.dwells = dwells.view();
+    const projected got = on.project(made.profiles, field, style);
+    CHECK(got.report.pulses_factorized == 900);
+    CHECK(norm(got.image(3, 3)) == 0);
+    style.options.method = sar::projection_method::direct;
+    CHECK(error_db(got.image, on.project(made.profiles, field, style).image) < -75);
+    made.profiles.receivers = receivers;
+  }
+}
+
+TEST_ON_EACH_RIG("factorised: beside a bright target the error is measured, and mended") {
+  const sar::spotlight track{.pulses = 400, .samples_per_pulse = 300, .first_azimuth = -1.5, .last_azimuth = 1.5};
+  const sar::plane beside = sar::ground_plane({256, 256}, 0.12);
+  for (const double y : {17., -20.}) {
+    const history data = echoes(sar::make_pulses(track), 300, {{{1, y, 0}}});
+    const compressed made = on.compress(data, options_for(data));
+    const projected direct = on.project(made.profiles, beside, {});
+    REQUIRE(error_db(on.project(made.profiles, beside, factorized({.verify = false})).image, direct.image) > -50);
+    CHECK(error_db(on.project(made.profiles, beside, factorized()).image, direct.image) < -50);
+  }
+}
+
+TEST_ON_EACH_RIG("factorised: a large former picks its own bins, and keeps the accuracy even if the bands differ") {
+  history data{noise({256, 520}), sar::make_pulses({.pulses = 520, .samples_per_pulse = 256})};
+  const sar::plane large = sar::ground_plane({1024, 1024}, 0.06);
+  const sar::plane some{{64, 4}, large.position(900, 700), large.column_step, large.row_step};
+  for (const double drift : {0., 3e7}) {
+    for (double n = 0; sar::pulse& one : data.pulses) one.first_frequency += drift * std::sin(++n);
+    const formed got =
+        on.form(data, large, options_for(data),
+                {.method = sar::projection_method::factorized, .factorization = {.even_if_slower = true}},
+                {.pulses_per_call = 300, .alternate_memory = true});
+    CHECK(got.report.pulses_factorized == 520);
+    CHECK(reference::error_db(values_of(got.image.crop({900, 700, 64, 4})),
+                              exact_image(data, some, options_for(data))) < -50);
+  }
+}
+
 TEST_ON_EACH_RIG("factorised: where it cannot or should not be, the image is the direct one, and the report says why") {
   history data = clutter({.pulses = 40});
   const compressed made = on.compress(data, options_for(data));
@@ -249,16 +342,6 @@ TEST_ON_EACH_RIG("factorised: where it cannot or should not be, the image is the
   for (sar::profile_geometry& one : gamma_rays) one.carrier = 1e19;
   other.geometry = gamma_rays;
   falls_back(accuracy, other, factorized(), small);
-  other = made.profiles;
-  const std::vector<ap::vec3> receivers(40, {7000, 900, 7000});
-  other.receivers = receivers;
-  falls_back(bistatic, other, factorized(), small);
-
-  ap::host_image<sar::dwell> dwells(small.size);
-  ap::fill(ap::cpu{}, dwells, {3, 30});
-  projection_style strip = factorized();
-  strip.dwells = dwells.view();
-  falls_back(stripmap, made.profiles, strip, small);
 
   data.pulses[7].frequency_step *= 1.05;
   falls_back(uneven_bins, on.compress(data, options_for(data)).profiles, factorized(), small);

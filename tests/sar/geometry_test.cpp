@@ -185,5 +185,14 @@ TEST_ON_EACH_RIG("random geometries") {
   }
 }
 
+TEST_ON_EACH_RIG("a track at any angle to a plane's rows is right, however the threads are laid out for it") {
+  for (const double azimuth : {0, 17, 30, 45, 64, 118, -45, -150}) {
+    INFO(azimuth);
+    const noisy_profiles profiles({.pulses = 70, .range = 6e5, .first_azimuth = azimuth, .last_azimuth = azimuth + 0.1},
+                                  1536, 0.0625);
+    check_projection(on, profiles, sar::ground_plane({150, 70}, 0.25), {.awkward = true});
+  }
+}
+
 }  // namespace
 }  // namespace testing

@@ -6,9 +6,12 @@
 #include <vector>
 
 #include "aperture/sar/autofocus.hpp"
+#include "aperture/sar/collection.hpp"
 #include "aperture/sar/display.hpp"
 #include "aperture/sar/image_former.hpp"
+#include "aperture/sar/job_options.hpp"
 #include "aperture/sar/simulation.hpp"
+#include "aperture/sar/surface.hpp"
 #include "tests/support/executors.hpp"
 
 namespace testing {
@@ -70,6 +73,12 @@ struct formed {
   ap::index_t bytes;
 };
 
+struct tiled {
+  complex_image image;  // of the values, or else of the amplitudes
+  sar::job_report report;
+  std::vector<ap::rectangle> places;  // in the order that they came
+};
+
 struct displayed {
   ap::host_image<std::uint8_t> picture;
   sar::display_range range;
@@ -80,6 +89,8 @@ struct rig : virtual projector_rig {
   [[nodiscard]] virtual formed form(const history& data, const sar::plane& grid,
                                     const sar::compression_options& options,
                                     const sar::streaming_options& streaming = {}, feeding style = {}) const = 0;
+  [[nodiscard]] virtual tiled run_job(const sar::collection& data, const sar::surface& grid,
+                                      const sar::job_options& options) const = 0;
   /// With `block_pulses` the pulses are read in blocks, and otherwise compressed first.
   [[nodiscard]] virtual sar::autofocus_result focus(const history& data, const sar::plane& grid,
                                                     const sar::compression_options& compression,

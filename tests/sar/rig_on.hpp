@@ -3,6 +3,7 @@
 
 #include <cstring>
 
+#include "aperture/sar/job.hpp"
 #include "aperture/sar/range_compression.hpp"
 #include "tests/sar/rig.hpp"
 
@@ -74,7 +75,7 @@ class projector_on : public virtual projector_rig {
     const auto enqueue = [&] {
       const std::vector<sar::profile_geometry> short_lived(profiles.geometry.begin(), profiles.geometry.end());
       report = plan.project({bins.view, short_lived, profiles.sign, profiles.periodic, profiles.compensated_for,
-                             profiles.receivers, profiles.upsample},
+                             profiles.receivers, profiles.upsample, profiles.range_window},
                             image.view, style.options);
     };
     style.as_graph&& run_as_graph ? run_as_graph(enqueue) : enqueue();
@@ -112,6 +113,7 @@ class rig_on final : public rig, public projector_on<T, Executor> {
                       plan.pulses_left_out()};
     result.profiles = {result.bins.view(), result.geometry, profiles.sign, profiles.periodic, profiles.compensated_for};
     result.profiles.upsample = profiles.upsample;
+    result.profiles.range_window = profiles.range_window;
     return result;
   }
 
@@ -140,6 +142,22 @@ class rig_on final : public rig, public projector_on<T, Executor> {
     }
     result.image = image.read();
     result.bytes = former.bytes();
+    return result;
+  }
+
+  [[nodiscard]] tiled run_job(const sar::collection& data, const sar::surface& grid,
+                              const sar::job_options& options) const override {
+    tiled result{complex_image(grid.base.size), {}, {}};
+    ap::fill(ap::cpu{}, result.image, {});
+    result.report = sar::form_tiles<T>(where, data, grid, options, [&](const sar::image_tile<T>& tile) {
+      result.places.push_back(tile.place);
+      const auto own = result.image.crop(tile.place);
+      for (ap::index_t y = 0; y < own.height(); ++y) {
+        for (ap::index_t x = 0; x < own.width(); ++x)
+          own(x, y) = tile.values.empty() ? ap::complex<double>{tile.amplitudes(x, y), 0}
+                                          : ap::complex_cast<double>(tile.values(x, y));
+      }
+    });
     return result;
   }
 

@@ -5,12 +5,12 @@
 #include <string_view>
 
 #include "aperture/io/output_file.hpp"
+#include "examples/support/input_file.hpp"
 #include "examples/support/raster.hpp"
 
 namespace support {
 
 using ap::io::output_file;
-using ap::io::detail::input_file;
 
 raster read_png(input_file& file);
 raster read_jpeg(input_file& file);
@@ -18,8 +18,10 @@ raster read_tiff(input_file& file);
 raster read_npy(const std::filesystem::path& path);
 
 void write_png(output_file& file, const raster& image);
-/// For an image that is not held whole. `row(y)` is called for each in turn.
-void write_png(output_file& file, const raster_shape& shape, const std::function<const void*(ap::index_t y)>& row);
+/// For a large grey picture that is not held whole. Several threads call `read(first_row, rows)`, and each compresses
+/// its own.
+void write_grey_png(output_file& file, ap::extent size,
+                    const std::function<void(ap::index_t, ap::host_view<std::uint8_t>)>& read);
 void write_jpeg(output_file& file, const raster& image);
 void write_tiff(output_file& file, const raster& image);
 void write_npy(output_file& file, const raster& image);

@@ -72,7 +72,7 @@ struct file_destination : jpeg_destination_mgr {
 }  // namespace
 
 raster read_jpeg(input_file& file) {
-  const std::string bytes = file.read_text(0, file.size());
+  const std::string bytes = file.start(file.size());
   error_handler errors(file.path(), ": cannot be read as JPEG: ");
   jpeg_decompress_struct jpeg{};
   jpeg.err = &errors;

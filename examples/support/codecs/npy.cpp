@@ -7,7 +7,6 @@ namespace support {
 namespace {
 
 using ap::index_t;
-using ap::io::detail::require_of;
 
 /// With three axes, a short last one is the channels, and otherwise the first is the frames.
 bool ends_in_channels(const std::vector<index_t>& axes) {
@@ -30,7 +29,7 @@ raster read_npy(const std::filesystem::path& path) {
   ap::io::npy_file file(path);
   std::vector<index_t> axes = file.shape();
   const auto refuse_unless = [&](bool sound, const char* cause) {
-    require_of(path, sound, "has the shape ", ap::io::detail::shape_text(file.shape()), cause);
+    require_of(path, sound, "has the shape ", shape_text(file.shape()), cause);
   };
   refuse_unless(axes.size() >= 2 && axes.size() <= 4, ", but an image is rows x columns, or rows x columns x channels");
   refuse_unless(std::ranges::min(axes) > 0, ", and so no pixels");
@@ -55,9 +54,7 @@ void write_npy(output_file& file, const raster& image) {
   std::vector<index_t> axes{shape.size.height, shape.size.width};
   if (shape.frames > 1 || image.stored().has_frame_axis) axes.insert(axes.begin(), shape.frames);
   if (shape.channels > 1 || ends_in_channels(axes)) axes.push_back(shape.channels);
-  with_type(shape.type, [&]<class Sample>(Sample) {
-    file.write(ap::io::detail::npy_header_text(ap::io::detail::npy_kind<Sample>(), sizeof(Sample), axes));
-  });
+  with_type(shape.type, [&]<class Sample>(Sample) { ap::io::write_npy_header<Sample>(file, axes); });
   file.write(image.row(0), static_cast<index_t>(shape.bytes()));
 }
 

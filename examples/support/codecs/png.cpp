@@ -1,8 +1,11 @@
 #include <png.h>
+#include <zlib.h>
 
 #include <bit>
+#include <numeric>
 
 #include "examples/support/codecs/codecs.hpp"
+#include "examples/support/program.hpp"
 
 namespace support {
 namespace {
@@ -41,6 +44,49 @@ struct read_place {
   ap::index_t offset = 0;
 };
 
+void begin_png(const png_session& session, output_file& file, const raster_shape& shape) {
+  const auto write = [](png_structp to, png_bytep bytes, std::size_t count) {
+    static_cast<output_file*>(png_get_io_ptr(to))->write(bytes, static_cast<ap::index_t>(count));
+  };
+  png_set_write_fn(session.png, &file, write, [](png_structp /*png*/) {});
+  const int colour =
+      (shape.channels >= 3 ? PNG_COLOR_MASK_COLOR : 0) | (shape.channels % 2 == 0 ? PNG_COLOR_MASK_ALPHA : 0);
+  png_set_IHDR(session.png, session.info, static_cast<png_uint_32>(shape.size.width),
+               static_cast<png_uint_32>(shape.size.height), shape.type == sample_type::uint8 ? 8 : 16, colour,
+               PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+  png_set_compression_level(session.png, 2);  // Higher levels take several times as long, and save little.
+  png_write_info(session.png, session.info);
+}
+
+/// Part of a zlib stream, which ends on a whole byte so that the next part can follow it.
+struct deflated_rows {
+  std::vector<png_byte> bytes;
+  uLong checksum = 0;  // of the bytes before compression
+  z_off_t length = 0;
+};
+
+/// Each line has room for its filter's number before its pixels. Speckle has no repeats, so only runs are looked for.
+deflated_rows deflate_rows(ap::host_image<png_byte>& lines, bool is_last) {
+  for (ap::index_t y = 0; y < lines.height(); ++y) {
+    png_byte* line = &lines(0, y);
+    std::adjacent_difference(line + 1, line + lines.width(), line + 1);
+    line[0] = PNG_FILTER_VALUE_SUB;
+  }
+  const auto length = static_cast<uInt>(lines.bytes());
+  deflated_rows result{std::vector<png_byte>(compressBound(length) + length / 8 + 64), adler32(1, lines.data(), length),
+                       length};
+  z_stream stream{};
+  if (deflateInit2(&stream, 1, Z_DEFLATED, -MAX_WBITS, 8, Z_RLE) != Z_OK) throw std::bad_alloc();
+  stream.next_in = lines.data();
+  stream.avail_in = length;
+  stream.next_out = result.bytes.data();
+  stream.avail_out = static_cast<uInt>(result.bytes.size());
+  deflate(&stream, is_last ? Z_FINISH : Z_SYNC_FLUSH);
+  result.bytes.resize(stream.total_out);
+  deflateEnd(&stream);
+  return result;
+}
+
 }  // namespace
 
 raster read_png(input_file& file) {
@@ -77,25 +123,43 @@ raster read_png(input_file& file) {
 }
 
 void write_png(output_file& file, const raster& image) {
-  write_png(file, image.shape(), [&](ap::index_t y) { return image.row(y); });
+  const png_session session(file.path(), true);
+  begin_png(session, file, image.shape());
+  if (std::endian::native == std::endian::little) png_set_swap(session.png);
+  for (ap::index_t y = 0; y < image.shape().size.height; ++y)
+    png_write_row(session.png, reinterpret_cast<png_const_bytep>(image.row(y)));
+  png_write_end(session.png, nullptr);
 }
 
-void write_png(output_file& file, const raster_shape& shape, const std::function<const void*(ap::index_t y)>& row) {
+void write_grey_png(output_file& file, ap::extent size,
+                    const std::function<void(ap::index_t, ap::host_view<std::uint8_t>)>& read) {
   const png_session session(file.path(), true);
-  const auto write = [](png_structp to, png_bytep bytes, std::size_t count) {
-    static_cast<output_file*>(png_get_io_ptr(to))->write(bytes, static_cast<ap::index_t>(count));
+  begin_png(session, file, {size});
+  const auto write_chunk = [&](const char* name, const std::vector<png_byte>& bytes) {
+    png_write_chunk(session.png, reinterpret_cast<png_const_bytep>(name), bytes.data(), bytes.size());
   };
-  png_set_write_fn(session.png, &file, write, [](png_structp /*png*/) {});
-  const int colour =
-      (shape.channels >= 3 ? PNG_COLOR_MASK_COLOR : 0) | (shape.channels % 2 == 0 ? PNG_COLOR_MASK_ALPHA : 0);
-  png_set_IHDR(session.png, session.info, static_cast<png_uint_32>(shape.size.width),
-               static_cast<png_uint_32>(shape.size.height), shape.type == sample_type::uint8 ? 8 : 16, colour,
-               PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
-  png_set_compression_level(session.png, 2);  // Higher levels take several times as long, and save little.
-  png_write_info(session.png, session.info);
-  if (std::endian::native == std::endian::little) png_set_swap(session.png);
-  for (ap::index_t y = 0; y < shape.size.height; ++y) png_write_row(session.png, static_cast<png_const_bytep>(row(y)));
-  png_write_end(session.png, nullptr);
+  write_chunk("IDAT", {0x78, 0x01});  // zlib's header
+  const ap::index_t rows_each = 1 + (1 << 17) / size.width;
+  const ap::index_t bands_at_once = ap::index_t{2} * ap::cpu{}.thread_count();
+  uLong checksum = adler32(0, nullptr, 0);
+  for (ap::index_t top = 0; top < size.height; top += bands_at_once * rows_each) {
+    std::vector<deflated_rows> bands(
+        static_cast<std::size_t>(std::min(bands_at_once, 1 + (size.height - top - 1) / rows_each)));
+    in_parallel(std::ssize(bands), [&](ap::index_t band) {
+      const ap::index_t first = top + band * rows_each;
+      ap::host_image<png_byte> lines({1 + size.width, std::min(rows_each, size.height - first)});
+      read(first, lines.crop({1, 0, size.width, lines.height()}));
+      bands[static_cast<std::size_t>(band)] = deflate_rows(lines, first + lines.height() == size.height);
+    });
+    for (const deflated_rows& band : bands) {
+      write_chunk("IDAT", band.bytes);
+      checksum = adler32_combine(checksum, band.checksum, band.length);
+    }
+  }
+  std::vector<png_byte> trailer(4);
+  png_save_uint_32(trailer.data(), static_cast<png_uint_32>(checksum));
+  write_chunk("IDAT", trailer);
+  write_chunk("IEND", {});
 }
 
 }  // namespace support

@@ -48,8 +48,8 @@ class tiff_page {
         break;
       default: break;
     }
-    throw ap::argument_error(ap::detail::message("its colour model (photometric interpretation ", photometric_,
-                                                 ", with ", channels_, " channels) cannot be read"));
+    throw ap::argument_error(message("its colour model (photometric interpretation ", photometric_, ", with ",
+                                     channels_, " channels) cannot be read"));
   }
 
   [[nodiscard]] sample_type type() const {
@@ -94,7 +94,7 @@ class tiff_page {
                            std::min<index_t>(session_.field<std::uint32_t>(TIFFTAG_ROWSPERSTRIP), size_.height)};
     file_.require(block.width > 0 && block.height > 0, "is a damaged TIFF: its blocks are ", block);
     const int interleaved = planar_ ? 1 : channels_;
-    raster decoded(raster_shape{{ap::detail::divide_up(block.width * interleaved * bits_, 8), block.height}});
+    raster decoded(raster_shape{{(block.width * interleaved * bits_ + 7) / 8, block.height}});
 
     std::uint32_t number = 0;
     for (int plane = 0; plane < channels_; plane += interleaved) {

@@ -9,7 +9,7 @@
 #include <memory>
 #include <string>
 
-#include "aperture/io/detail/input_file.hpp"
+#include "examples/support/text.hpp"
 
 namespace support {
 
@@ -40,8 +40,7 @@ class tiff_session {
   }
 
   void check(bool succeeded) const {
-    aperture::io::detail::require_of(path_, succeeded, blame_,
-                                     first_error().empty() ? "it ends too soon" : first_error());
+    require_of(path_, succeeded, blame_, first_error().empty() ? "it ends too soon" : first_error());
   }
 
   /// For a call that may report a failure and still return success.

@@ -30,8 +30,7 @@ void write_tiff(output_file& file, const raster& image) {
   const tiff_session session(file.path(), ": cannot be written as TIFF: ", [&] {
     return TIFFFdOpen(::dup(file.descriptor()), file.path().c_str(), big ? "w8" : "w");
   });
-  const ap::index_t strip_rows =
-      std::min(ap::detail::divide_up(ap::index_t{1} << 18, shape.row_bytes()), shape.size.height);
+  const ap::index_t strip_rows = std::min(1 + ((1 << 18) - 1) / shape.row_bytes(), shape.size.height);
   for (ap::index_t frame = 0; frame < shape.frames; ++frame) {
     describe_page(session.get(), shape, strip_rows);
     for (ap::index_t y = 0; y < shape.size.height; y += strip_rows) {

@@ -68,6 +68,7 @@ struct backend<host_memory> {
     static void keep(index_t /*bytes*/) {}
   };
 
+  static index_t total_bytes() { return index_t{sysconf(_SC_PHYS_PAGES)} * sysconf(_SC_PAGESIZE); }
   static bool may_wait(const cpu& /*where*/) { return true; }
 
   template <class Cpu>

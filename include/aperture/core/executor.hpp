@@ -27,6 +27,7 @@ namespace detail {
 ///   pool                scratch memory, ordered with the executor's work
 ///   portable            the executor, in a form that means the same in a unit that was compiled with other flags
 ///   may_wait            false while a CUDA graph is being captured
+///   total_bytes         the size of the memory
 ///   copy, clear         rows of bytes
 ///   upload              host data, consumed before the call returns
 ///   for_each            `function(x, y)` for every point of an extent

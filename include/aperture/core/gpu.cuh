@@ -67,6 +67,13 @@ struct backend<device_memory> {
     return {stream_ref(where).stream};
   }
 
+  static index_t total_bytes() {
+    std::size_t free = 0;
+    std::size_t total = 0;
+    check(cudaMemGetInfo(&free, &total), "measure the device's memory");
+    return static_cast<index_t>(total);
+  }
+
   static bool may_wait(stream_ref where) {
     cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
     check(cudaStreamIsCapturing(where.stream, &capture), "ask whether a graph is being captured");

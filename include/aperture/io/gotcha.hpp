@@ -5,6 +5,7 @@
 
 #include "aperture/core/copy.hpp"
 #include "aperture/io/detail/mat_struct.hpp"
+#include "aperture/sar/collection.hpp"
 #include "aperture/sar/frequencies.hpp"
 
 namespace aperture::io {
@@ -52,23 +53,76 @@ sar::phase_history<T> read_gotcha(const std::filesystem::path& path, const gotch
   return history;
 }
 
-/// Several files as one collection, in the order given. Their pulses must have the same number of samples.
+/// Several files, in the order given, for `sar::form_tiles`. Their pulses must have the same number of samples. It
+/// holds their geometry, at 72 bytes a pulse, and the samples of one file at a time.
+inline sar::collection open_gotcha(std::span<const std::filesystem::path> paths, const gotcha_options& options = {}) {
+  struct files {
+    std::vector<std::filesystem::path> paths;
+    std::vector<index_t> ends{};  // of each one's pulses
+    std::vector<std::vector<sar::pulse>> pulses{};
+    std::size_t held = 0;
+    host_image<complex<double>> samples{};
+
+    /// Calls `use(file, first, count)` for each run of the pulses that lies in one file.
+    void each(index_t first, index_t count, detail::function_ref<void(std::size_t, index_t, index_t)> use) const {
+      for (const index_t end = first + count; first < end;) {
+        const auto file = static_cast<std::size_t>(std::ranges::upper_bound(ends, first) - ends.begin());
+        const index_t stop = std::min(end, ends.at(file));
+        use(file, first - ends[file] + std::ssize(pulses[file]), stop - first);
+        first = stop;
+      }
+    }
+  };
+  detail::require(!paths.empty(), "read_gotcha: the list of files is empty");
+  const auto own = std::make_shared<files>(files{{paths.begin(), paths.end()}});
+  for (const std::filesystem::path& path : paths) {
+    sar::phase_history<double> part = read_gotcha<double>(path, options);
+    if (own->ends.empty()) own->samples = std::move(part.samples);
+    detail::require_of(path, own->ends.empty() || part.samples.width() == own->samples.width(), "has ",
+                       part.samples.width(), " samples to a pulse, but ", paths[0].string(), " has ",
+                       own->samples.width());
+    own->ends.push_back((own->ends.empty() ? 0 : own->ends.back()) + std::ssize(part.pulses));
+    own->pulses.emplace_back(part.pulses.begin(), part.pulses.end());
+  }
+
+  const auto geometry = [own](index_t first, index_t count) {
+    sar::pulse_geometry all;
+    own->each(first, count, [&](std::size_t file, index_t from, index_t taken) {
+      all.pulses.insert(all.pulses.end(), own->pulses[file].begin() + from, own->pulses[file].begin() + from + taken);
+    });
+    return all;
+  };
+  const auto read = [own, options](index_t first, index_t count, std::byte* to) {
+    own->each(first, count, [&](std::size_t file, index_t from, index_t taken) {
+      if (file != own->held) {
+        auto samples = read_gotcha<double>(own->paths[file], options).samples;
+        detail::require_of(own->paths[file],
+                           samples.size() == extent{own->samples.width(), std::ssize(own->pulses[file])},
+                           "has changed since it was opened");
+        own->samples = std::move(samples);
+        own->held = file;
+      }
+      to = std::copy_n(reinterpret_cast<const std::byte*>(&own->samples(0, from)), taken * own->samples.view().pitch(),
+                       to);
+    });
+  };
+  return {.pulses = own->ends.back(),
+          .samples_per_pulse = own->samples.width(),
+          .geometry = geometry,
+          .format = sar::sample_format::float64,
+          .read = read};
+}
+
+/// The same, held whole.
 template <real T>
 sar::phase_history<T> read_gotcha(std::span<const std::filesystem::path> paths, const gotcha_options& options = {}) {
-  detail::require(!paths.empty(), "read_gotcha: the list of files is empty");
-  std::vector<sar::phase_history<T>> parts;
-  sar::phase_history<T> whole;
-  for (const std::filesystem::path& path : paths) {
-    const auto& part = parts.emplace_back(read_gotcha<T>(path, options));
-    detail::require_of(path, part.samples.width() == parts[0].samples.width(), "has ", part.samples.width(),
-                       " samples to a pulse, but ", paths[0].string(), " has ", parts[0].samples.width());
-    whole.pulses.insert(whole.pulses.end(), part.pulses.begin(), part.pulses.end());
-  }
-  whole.samples = host_image<complex<T>>({parts[0].samples.width(), std::ssize(whole.pulses)});
-  for (index_t first = 0; sar::phase_history<T>& part : parts) {
-    aperture::copy(cpu{}, part.samples, whole.samples.view().rows(first, part.samples.height()));
-    first += part.samples.height();
-    part = {};
+  const sar::collection data = open_gotcha(paths, options);
+  sar::phase_history<T> whole{host_image<complex<T>>({data.samples_per_pulse, data.pulses}),
+                              data.geometry(0, data.pulses).pulses};
+  host_image<complex<double>> row({data.samples_per_pulse, 1});
+  for (index_t n = 0; n < data.pulses; ++n) {
+    data.read(n, 1, reinterpret_cast<std::byte*>(row.data()));
+    std::transform(row.data(), row.data() + row.width(), &whole.samples(0, n), complex_cast<T, double>);
   }
   return whole;
 }

@@ -1,9 +1,10 @@
-// The coordinates in which a CPHD file describes its scene. Needs no other library.
+// The coordinates in which a CPHD file describes its scene, and grids of pixels on the Earth. Needs no other library.
 #pragma once
 
 #include <optional>
 
 #include "aperture/io/earth.hpp"
+#include "aperture/sar/surface.hpp"
 
 namespace aperture::io {
 
@@ -52,6 +53,27 @@ struct image_area {
     const double area = dot(normal, normal);
     return {dot(cross(moved, y_axis), normal) / area, dot(cross(x_axis, moved), normal) / area, z};
   }
+};
+
+/// `pixels` is a level plane in the area's own coordinates.
+inline sar::surface make_surface(const image_area& area, const sar::plane& pixels) {
+  const auto along = [&](const vec3& step) { return area.x_axis * step.x + area.y_axis * step.y; };
+  if (area.planar)
+    return {{pixels.size, area.position(pixels.origin), along(pixels.column_step), along(pixels.row_step)}, area.up()};
+  return {.base = pixels, .point_at = [area, flat = sar::surface{pixels}](double column, double row) {
+            const vec3 position = area.position(flat.at(column, row).position);
+            return sar::surface_point{position, detail::up_at(to_geodetic(position)), {column, row, 0}};
+          }};
+}
+
+/// Pixels on a map, north up.
+struct map_grid {
+  /// The map's coordinate system.
+  int epsg = 0;
+  /// In easting, northing, and height above the ellipsoid.
+  sar::plane pixels;
+  /// Pixels outside it are no-data.
+  std::optional<image_area> clip = std::nullopt;
 };
 
 }  // namespace aperture::io

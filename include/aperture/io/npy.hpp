@@ -116,6 +116,14 @@ class npy_file {
   detail::npy_header header_;
 };
 
+/// For an array that is not held whole. Its values must follow, in C's order. Returns the bytes that it wrote.
+template <class T>
+index_t write_npy_header(output_file& file, const std::vector<index_t>& shape) {
+  const std::string text = detail::npy_header_text(detail::npy_kind<T>(), sizeof(T), shape);
+  file.write(text);
+  return std::ssize(text);
+}
+
 /// Writes an image in host memory as rows x columns, or a stack as frames x rows x columns. Pixels of
 /// several channels add an axis at the end.
 template <image_like Image>
@@ -126,7 +134,7 @@ void write_npy(output_file& file, const Image& image) {
   std::vector<index_t> shape{view.frames(), view.height(), view.width()};
   if (view.frames() == 1) shape.erase(shape.begin());
   if (channel_count<T> > 1) shape.push_back(channel_count<T>);
-  file.write(detail::npy_header_text(detail::npy_kind<channel_of<T>>(), sizeof(channel_of<T>), shape));
+  write_npy_header<channel_of<T>>(file, shape);
   for (index_t frame = 0; frame < view.frames() && !view.empty(); ++frame) {
     for (index_t y = 0; y < view.height(); ++y) file.write(view.row(y, frame), view.width() * index_t{sizeof(T)});
   }

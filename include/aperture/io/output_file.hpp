@@ -49,15 +49,20 @@ class output_file {
     detail::require_of(path_, file_ != nullptr, "cannot be written: it has been closed");
     const auto wanted = static_cast<std::size_t>(count);
     check(count == 0 || std::fwrite(bytes, 1, wanted, file_.get()) == wanted);
-#if defined(__linux__)
-    // The disk starts on a large file now, and not only at `close`.
-    if (unsent_ += count; unsent_ > index_t{32} << 20) {
-      ::sync_file_range(descriptor(), 0, 0, SYNC_FILE_RANGE_WRITE);
-      unsent_ = 0;
-    }
-#endif
+    note_written(count);
   }
   void write(std::string_view text) { write(text.data(), std::ssize(text)); }
+
+  /// For parts that come in any order. Several threads may call it at once, after a `flush` of anything from `write`.
+  void write_at(index_t offset, const void* bytes, index_t count) {
+    for (index_t done = 0; done < count;) {
+      const index_t put = ::pwrite(descriptor(), static_cast<const char*>(bytes) + done,
+                                   static_cast<std::size_t>(count - done), offset + done);
+      check(put > 0 || (put < 0 && errno == EINTR));
+      done += std::max<index_t>(put, 0);
+    }
+    note_written(count);
+  }
 
   /// Hands what has been written to the system, so that it can be read through `descriptor`.
   void flush() { check(!file_ || std::fflush(file_.get()) == 0); }
@@ -85,6 +90,15 @@ class output_file {
   }
 
  private:
+  /// The disk starts on a large file now, and not only at `close`.
+  void note_written([[maybe_unused]] index_t count) {
+#if defined(__linux__)
+    constexpr index_t every = index_t{32} << 20;
+    const index_t before = __atomic_fetch_add(&written_, count, __ATOMIC_RELAXED);
+    if ((before + count) / every != before / every) ::sync_file_range(descriptor(), 0, 0, SYNC_FILE_RANGE_WRITE);
+#endif
+  }
+
   static std::string handle_path(int descriptor) { return detail::message("/proc/self/fd/", descriptor); }
 
   [[nodiscard]] std::filesystem::path temporary_name() const {
@@ -119,7 +133,7 @@ class output_file {
   std::filesystem::path target_;
   std::filesystem::path temporary_;
   detail::file_handle file_;
-  index_t unsent_ = 0;
+  index_t written_ = 0;
 };
 
 }  // namespace aperture::io

@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "aperture/sar/detail/autofocus/launch.hpp"
-#include "aperture/sar/detail/formation_engine.hpp"
+#include "aperture/sar/detail/former/launch.hpp"
 #include "aperture/sar/detail/range_compression/launch.hpp"
 
 namespace aperture::sar {
@@ -45,11 +45,12 @@ APERTURE_HIDDEN autofocus_result autofocus(const Executor& where, const pulse_re
   detail::require_valid(options);
   const index_t total = compression.pulses;
   detail::require(total >= 1, "autofocus: pulses is ", total, ", but must be the count of the whole collection");
-  const index_t each = options.block_pulses > 0
-                           ? std::min(options.block_pulses, total)
-                           : detail::usual_block_pulses(compression, pixels.get().size().area(), sizeof(complex<T>),
-                                                        std::same_as<space, device_memory>, options.method);
-  detail::compression_engine<T, Executor> compressor(portable, compression, each);
+  const index_t each =
+      std::min(total, options.block_pulses > 0
+                          ? options.block_pulses
+                          : std::min<index_t>(4096, detail::usual_block_pulses<T, space>(
+                                                        compression, pixels.get().size().area(), options.method)));
+  detail::compression_engine<T, Executor> compressor(portable, compression, each, each);
   const window_weights window(compression.pulse_window, total);
   image<complex<T>, space> samples(where, {compression.samples_per_pulse, each});
 

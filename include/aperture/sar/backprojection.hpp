@@ -46,7 +46,7 @@ class backprojector {
   template <image_of<complex<T>, memory_space> Image>
   backprojection_report project(const range_profiles<T, memory_space>& profiles, Image&& image,
                                 const backprojection_options& options = {}) {
-    return engine_->project(profiles, as_view(image), options);
+    return engine_->project(profiles, as_view(image), options, {});
   }
 
   [[nodiscard]] extent size() const { return size_; }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "aperture/core/cpu.hpp"
+#include "aperture/sar/collection.hpp"
 #include "aperture/sar/detail/pixel_grid.hpp"
 
 namespace aperture::sar {
@@ -27,24 +28,50 @@ struct track_point {
   int pulse;
 };
 
-/// A heading spans a sixteenth of the track, so that the antenna's jitter does not swing the beam.
-inline std::vector<track_point> track_of(std::span<const pulse> pulses) {
-  require(std::ssize(pulses) <= INT32_MAX, "beam: there are ", pulses.size(), " pulses, but a dwell counts in `int`");
-  std::vector<track_point> track;
-  for (int number = 0; const pulse& one : pulses) {
-    if (is_finite(one.position)) track.push_back({one.position, {}, number});
-    ++number;
+class beam_track {
+ public:
+  /// `pulses_from(first)` gives one or more pulses. A heading spans a sixteenth of the track, so that the antenna's
+  /// jitter does not swing the beam.
+  beam_track(index_t count, function_ref<std::span<const pulse>(index_t first)> pulses_from, const beam& antenna)
+      : front_(std::sin((antenna.squint + antenna.width / 2) * pi / 180)),
+        back_(std::sin((antenna.squint - antenna.width / 2) * pi / 180)) {
+    require(antenna.width > 0 && std::abs(antenna.squint) + antenna.width / 2 <= 90, "beam: a width of ", antenna.width,
+            " degrees at a squint of ", antenna.squint, " must be positive, and stay within 90 degrees of broadside");
+    require(count <= INT32_MAX, "beam: there are ", count, " pulses, but a dwell counts in `int`");
+    track_.reserve(static_cast<std::size_t>(count));
+    for (int number = 0; number < count;) {
+      for (const pulse& one : pulses_from(number)) {
+        if (is_finite(one.position)) track_.push_back({one.position, {}, number});
+        ++number;
+      }
+    }
+    require(track_.size() >= 2, "beam: a track needs 2 pulses with a position, but there are ", track_.size());
+    const std::size_t reach = track_.size() / 32 + 1;
+    for (std::size_t i = 0; i < track_.size(); ++i) {
+      const vec3 along =
+          track_[std::min(i + reach, track_.size() - 1)].position - track_[i - std::min(i, reach)].position;
+      require(length(along) > 0, "beam: the antenna stands still around pulse ", track_[i].pulse,
+              ", so it has no heading");
+      track_[i].heading = along * (1 / length(along));
+    }
   }
-  require(track.size() >= 2, "beam: a track needs 2 pulses with a position, but there are ", track.size());
-  const std::size_t reach = track.size() / 32 + 1;
-  for (std::size_t i = 0; i < track.size(); ++i) {
-    const vec3 along = track[std::min(i + reach, track.size() - 1)].position - track[i - std::min(i, reach)].position;
-    require(length(along) > 0, "beam: the antenna stands still around pulse ", track[i].pulse,
-            ", so it has no heading");
-    track[i].heading = along * (1 / length(along));
+
+  dwell operator()(const vec3& pixel) const {
+    const auto first_past = [&](double sine) {
+      return std::ranges::partition_point(track_, [&](const track_point& at) {
+        return dot(pixel - at.position, at.heading) > sine * length(pixel - at.position);
+      });
+    };
+    const auto first = first_past(front_);
+    const auto end = first_past(back_);
+    return first < end ? dwell{first->pulse, std::prev(end)->pulse + 1 - first->pulse} : dwell{};
   }
-  return track;
-}
+
+ private:
+  double front_;
+  double back_;
+  std::vector<track_point> track_;
+};
 
 }  // namespace detail
 
@@ -55,28 +82,27 @@ inline std::vector<track_point> track_of(std::span<const pulse> pulses) {
 /// Throws `argument_error` for a bad grid, a beam that reaches beyond 90 degrees, or a track with no heading.
 template <class Grid>
 host_image<dwell> find_dwells(const cpu& where, std::span<const pulse> pulses, const Grid& grid, const beam& antenna) {
-  detail::require(antenna.width > 0 && std::abs(antenna.squint) + antenna.width / 2 <= 90, "beam: a width of ",
-                  antenna.width, " degrees at a squint of ", antenna.squint,
-                  " must be positive, and stay within 90 degrees of broadside");
-  const std::vector<detail::track_point> track = detail::track_of(pulses);
+  const detail::beam_track dwell_at(std::ssize(pulses), [&](index_t /*first*/) { return pulses; }, antenna);
   const detail::owned_grid<host_memory> owned(where, grid);
-  const double front = std::sin((antenna.squint + antenna.width / 2) * detail::pi / 180);
-  const double back = std::sin((antenna.squint - antenna.width / 2) * detail::pi / 180);
-
   host_image<dwell> dwells(owned.get().size());
   const auto find = [&](index_t column, index_t row) {
-    const vec3 pixel = owned.get().position(column, row);
-    const auto first_past = [&](double sine) {
-      return std::ranges::partition_point(track, [&](const detail::track_point& at) {
-        return dot(pixel - at.position, at.heading) > sine * length(pixel - at.position);
-      });
-    };
-    const auto first = first_past(front);
-    const auto end = first_past(back);
-    dwells(column, row) = first < end ? dwell{first->pulse, std::prev(end)->pulse + 1 - first->pulse} : dwell{};
+    dwells(column, row) = dwell_at(owned.get().position(column, row));
   };
   detail::backend<host_memory>::for_each(where, dwells.size(), find, 200);
   return dwells;
+}
+
+/// The collection as a stripmap with those dwells. It holds 56 bytes more for each pulse.
+inline collection with_beam(collection data, const beam& antenna) {
+  std::vector<pulse> some;
+  const auto pulses_from = [&](index_t first) -> std::span<const pulse> {
+    return some = data.geometry(first, std::min<index_t>(1024, data.pulses - first)).pulses;
+  };
+  data.dwell_at = [track = std::make_shared<detail::beam_track>(data.pulses, pulses_from, antenna)](const vec3& point) {
+    return (*track)(point);
+  };
+  data.lit_during = nullptr;
+  return data;
 }
 
 }  // namespace aperture::sar

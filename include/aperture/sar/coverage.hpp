@@ -7,8 +7,8 @@
 #include <span>
 #include <vector>
 
-#include "aperture/sar/detail/aperture_axis.hpp"
 #include "aperture/sar/detail/pixel_grid.hpp"
+#include "aperture/sar/detail/weights/aperture_axis.hpp"
 
 namespace aperture::sar {
 

@@ -30,7 +30,7 @@ struct backprojection_report {
   /// The model that was chosen, and an estimate of the share of the work that it left to `range_model::direct`.
   range_model model = range_model::direct;
   double direct_share = 0;
-  /// With `projection_method::factorized`: the pulses that went that way, and why any others did not.
+  /// Unless the method is direct: the pulses that went that way, and why any others did not.
   index_t pulses_factorized = 0;
   fallback_reason fallback = fallback_reason::none;
   /// The most times that they were merged.

@@ -4,7 +4,7 @@
 #include <memory>
 #include <utility>
 
-#include "aperture/sar/detail/formation_engine.hpp"
+#include "aperture/sar/detail/former/launch.hpp"
 
 namespace aperture::sar {
 

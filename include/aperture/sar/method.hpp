@@ -1,4 +1,4 @@
-// The two ways to add up a backprojection.
+// The ways to add up a backprojection.
 #pragma once
 
 #include <string_view>
@@ -12,11 +12,14 @@ enum class projection_method : unsigned char {
   direct,
   /// The image is cut into ever smaller subimages, and subapertures are merged into as few pulses as each needs (FFBP).
   factorized,
+  /// Whichever is faster, within the accuracy that the direct method itself promises: -75 dB with the default profiles.
+  automatic,
 };
 
 struct factorization_options {
   /// The most that the image may differ from that of the direct method with cubic interpolation, as
-  /// 10 log10(sum |difference|^2 / sum |image|^2). From -200 to -10.
+  /// 10 log10(sum |difference|^2 / sum |image|^2). From -200 to -10. The automatic method heeds it only
+  /// where it is tighter than its own.
   double accuracy_db = -50;
   /// The most memory for the merged pulses. With less, fewer parts and pulses are worked on at a time.
   index_t scratch_bytes = index_t{1} << 30;
@@ -35,6 +38,7 @@ enum class fallback_reason : unsigned char {
   memory,
   antenna_too_near,
   uneven_bins,
+  /// These two are never given.
   bistatic,
   stripmap,
   tuning,
@@ -49,8 +53,6 @@ constexpr std::string_view describe(fallback_reason reason) {
     case fallback_reason::memory: return "there is too little memory for the merged pulses";
     case fallback_reason::antenna_too_near: return "the antenna is too near the pixels";
     case fallback_reason::uneven_bins: return "the pulses' frequency steps differ by more than 2%";
-    case fallback_reason::bistatic: return "a bistatic collection cannot be factorised";
-    case fallback_reason::stripmap: return "a stripmap cannot be factorised";
     case fallback_reason::tuning: return "only the default tuning can be factorised";
     default: return "it was asked for";
   }

@@ -12,6 +12,7 @@
 #include "aperture/core/interpolation.hpp"
 #include "aperture/core/vec3.hpp"
 #include "aperture/core/view.hpp"
+#include "aperture/fourier/window.hpp"
 
 namespace aperture::sar {
 
@@ -76,11 +77,13 @@ struct pulse_block {
 template <class Sample, class Space, class... Rest>
 pulse_block(image_view<Sample, Space>, Rest...) -> pulse_block<typename Sample::value_type, Space>;
 
-/// The geometry of some pulses, owned. The members are those of `pulse_block`.
+/// The geometry of some pulses, owned. The first three members are those of `pulse_block`.
 struct pulse_geometry {
   std::vector<pulse> pulses;
   std::vector<vec3> receivers{};
   std::vector<sample_band> bands{};
+  /// If given, each pulse's stored samples are multiplied by its own, as by CPHD's `AmpSF`.
+  std::vector<double> scales{};
 };
 
 /// Pulses and their samples, owned, in host memory: what a reader returns.
@@ -126,6 +129,8 @@ struct range_profiles {
   std::span<const vec3> receivers{};
   /// The bins' rate over the width of the signal's spectrum, which is centred on zero. The factorised method needs it.
   double upsample = 1;
+  /// The window across that spectrum. One that tapers lets the factorised method reach a finer accuracy.
+  window range_window{window_shape::none};
 };
 
 template <class Bin, class Space, class... Rest>
@@ -134,6 +139,19 @@ range_profiles(image_view<Bin, Space>, Rest...) -> range_profiles<typename Bin::
 namespace detail {
 
 using namespace aperture::detail;
+
+struct antenna_pair {
+  vec3 transmitter;
+  vec3 receiver;
+
+  [[nodiscard]] vec3 midpoint() const { return (transmitter + receiver) * 0.5; }
+
+  /// The bistatic bisector, which for one antenna is the unit line of sight.
+  [[nodiscard]] vec3 seen_from(const vec3& center) const {
+    const auto unit = [&](const vec3& antenna) { return (antenna - center) * (0.5 / length(antenna - center)); };
+    return unit(transmitter) + unit(receiver);
+  }
+};
 
 /// Kernels index a profile with `int`.
 inline constexpr index_t most_bins = index_t{1} << 29;

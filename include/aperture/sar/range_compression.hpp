@@ -22,7 +22,7 @@ class range_compressor {
 
   /// Throws `argument_error` for an option that is out of range, and `memory_error` if the profiles do not fit.
   APERTURE_HIDDEN range_compressor(const Executor& where, const compression_options& options)
-      : engine_(detail::backend<memory_space>::portable(where), options, options.pulses) {
+      : engine_(detail::backend<memory_space>::portable(where), options, options.pulses, options.pulses) {
     [[maybe_unused]] const window_weights checked(options.pulse_window, options.pulses);
   }
 

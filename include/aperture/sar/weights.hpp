@@ -7,7 +7,7 @@
 #include <optional>
 
 #include "aperture/fourier/window.hpp"
-#include "aperture/sar/detail/aperture_axis.hpp"
+#include "aperture/sar/detail/weights/aperture_axis.hpp"
 
 namespace aperture::sar {
 

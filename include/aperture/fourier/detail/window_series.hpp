@@ -25,6 +25,8 @@ class window_series {
     std::ranges::transform(all, cosines_, [](double one) { return static_cast<T>(one); });
   }
 
+  [[nodiscard]] int terms() const { return terms_; }
+
   /// The angle from one of `count` points to the next. It is 0 at their middle.
   [[nodiscard]] APERTURE_INLINE double step(index_t count) const {
     return 2 * pi / static_cast<double>(larger(count - shortening_, index_t{1}));
@@ -72,6 +74,11 @@ class window_series {
                             : ::sin(points * angle / 2) / ::sin(angle / 2) * ::cos(angle * (start + (points - 1) / 2)));
     }
     return total;
+  }
+
+  /// The sum of them all. Over a whole period each cosine adds up to 0.
+  [[nodiscard]] APERTURE_INLINE double total(index_t count) const {
+    return shortening_ == 0 && count >= terms_ ? cosines_[0] * static_cast<double>(count) : sum(0, count, count);
   }
 
  private:

@@ -9,7 +9,7 @@
 #include <memory>
 #include <system_error>
 
-#include "aperture/core/config.hpp"
+#include "aperture/core/cpu.hpp"
 #include "aperture/core/error.hpp"
 
 namespace aperture::io::detail {
@@ -85,6 +85,14 @@ class input_file {
     require_bytes(offset, count);
     if (!read_whole(::fileno(file_.get()), offset, count, to))
       require(false, "cannot be read: ", errno == 0 ? "it has shrunk" : last_system_error());
+  }
+
+  /// One thread copies from the system's cache at only a fraction of the memory's speed.
+  APERTURE_HIDDEN void read(const cpu& where, index_t offset, index_t count, void* to) const {
+    constexpr index_t piece = 1 << 20;
+    parallel_for(where.thread_count(), divide_up(count, piece), [&](index_t which, int /*worker*/) {
+      read(offset + which * piece, std::min(piece, count - which * piece), static_cast<std::byte*>(to) + which * piece);
+    });
   }
 
   [[nodiscard]] std::string read_text(index_t offset, index_t count) const {

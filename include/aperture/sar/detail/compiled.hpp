@@ -5,6 +5,7 @@
 #include "aperture/sar/autofocus.hpp"
 #include "aperture/sar/display.hpp"
 #include "aperture/sar/image_former.hpp"
+#include "aperture/sar/job.hpp"
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and keywords
 #define APERTURE_SAR_PROJECTION(linkage, T, Executor)                               \
@@ -18,6 +19,12 @@
       detail::in_this_library, const Executor&, detail::owned_grid<Executor::memory_space>,                \
       const compression_options&, streaming_options);
 
+#define APERTURE_SAR_JOB(linkage, T, Executor)                                                                    \
+  linkage template job_report detail::run_job<T>(const Executor&, const collection&, const surface&,              \
+                                                 const job_options&, const detail::tile_receiver<T>&);            \
+  linkage template autofocus_result detail::focus_collection<T>(const Executor&, const collection&, const plane&, \
+                                                                const job_options&);
+
 #define APERTURE_SAR_ANALYSIS(linkage, T, Executor)                                                                   \
   linkage template autofocus_result detail::run_autofocus<T>(                                                         \
       const Executor&, detail::owned_grid<Executor::memory_space>, index_t,                                           \
@@ -29,5 +36,6 @@
 #define APERTURE_SAR_COMPILED_ELSEWHERE(T, Executor) \
   APERTURE_SAR_PROJECTION(extern, T, Executor)       \
   APERTURE_SAR_FORMATION(extern, T, Executor)        \
+  APERTURE_SAR_JOB(extern, T, Executor)              \
   APERTURE_SAR_ANALYSIS(extern, T, Executor)
 // NOLINTEND(bugprone-macro-parentheses)

@@ -8,6 +8,7 @@
 #include "aperture/sar/display.hpp"
 #include "aperture/sar/frequencies.hpp"
 #include "aperture/sar/image_former.hpp"
+#include "aperture/sar/job.hpp"
 #include "aperture/sar/range_compression.hpp"
 #include "aperture/sar/simulation.hpp"
 #include "aperture/sar/weights.hpp"

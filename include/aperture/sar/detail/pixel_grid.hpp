@@ -97,10 +97,16 @@ class owned_grid {
     grid_.dwells = dwells_.data();
   }
 
+  /// The arrays stay the caller's, and must not change.
+  static owned_grid borrowing(const pixel_grid& grid) {
+    owned_grid borrowed(cpu{}, grid.base);
+    borrowed.grid_ = grid;
+    return borrowed;
+  }
+
   /// Some whole rows. The result borrows this grid's arrays.
   [[nodiscard]] owned_grid rows(index_t first, index_t count) const {
-    owned_grid some(cpu{}, plane{});
-    some.grid_ = grid_;
+    owned_grid some = borrowing(grid_);
     some.grid_.base.size.height = count;
     some.grid_.base.origin = grid_.base.position(0, first);
     const index_t skipped = first * grid_.size().width;

@@ -22,6 +22,11 @@ struct work_queue {
   bool failed = false;
   std::exception_ptr failure{};
 
+  static void* help(void* queue) {
+    static_cast<work_queue*>(queue)->drain();
+    return nullptr;
+  }
+
   void drain() noexcept {
     const int worker = __atomic_fetch_add(&workers, 1, __ATOMIC_RELAXED);
     try {
@@ -39,13 +44,10 @@ struct work_queue {
 /// The threads are POSIX's own: starting one cannot throw while others run, and <thread> is slow to compile.
 APERTURE_OUT_OF_LINE void parallel_for(int workers, index_t count, function_ref<void(index_t, int)> work) {
   work_queue queue{work, count};
-  const auto help = [](void* shared) -> void* {
-    static_cast<work_queue*>(shared)->drain();
-    return nullptr;
-  };
   std::vector<pthread_t> helpers(static_cast<std::size_t>(std::max<index_t>(std::min<index_t>(workers, count) - 1, 0)));
   std::size_t started = 0;  // If the system runs out of threads, these do all the work.
-  while (started < helpers.size() && pthread_create(&helpers[started], nullptr, help, &queue) == 0) ++started;
+  while (started < helpers.size() && pthread_create(&helpers[started], nullptr, work_queue::help, &queue) == 0)
+    ++started;
   queue.drain();
   while (started > 0) pthread_join(helpers[--started], nullptr);
   if (queue.failure) std::rethrow_exception(queue.failure);

@@ -20,6 +20,12 @@ class inbox<T, device_memory> {
     aperture::copy(gpu{transfers_.get()}, staged, rows_.view().rows(first, rows.height()));
   }
 
+  void fill(index_t rows, function_ref<void(host_view<T>)> write) {
+    if (!pinned_) pinned_.emplace(rows_.size());
+    write(pinned_->view().rows(0, rows));
+    aperture::copy(gpu{transfers_.get()}, pinned_->view().rows(0, rows), rows_.view().rows(0, rows));
+  }
+
   /// The rows are read in the order of the executor's stream.
   void put(device_view<const T> rows, index_t first) {
     aperture::copy(work_, rows, rows_.view().rows(first, rows.height()));
@@ -42,6 +48,11 @@ class inbox<T, device_memory> {
   owned_stream transfers_ = make_stream();
   event arrived_;
   event consumed_;
+};
+
+template <class T>
+struct outbox<T, device_memory> {
+  using type = pinned_image<T>;
 };
 
 }  // namespace aperture::detail

@@ -5,8 +5,8 @@
 
 namespace aperture::detail {
 
-/// A round is: `put` some rows, `open`, enqueue work that reads them, `close`, and before the next round `wait`.
-/// On the CPU nothing is in flight, so only `put` has anything to do. inbox.cuh has the GPU's.
+/// A round is: `put` or `fill` some rows, `open`, enqueue work that reads them, `close`, and before the next round
+/// `wait`. On the CPU nothing is in flight, so only those two have anything to do. inbox.cuh has the GPU's.
 template <class T, class Space>
 class inbox {
   static_assert(std::same_as<Space, host_memory>, "the GPU needs the module's .cuh header");
@@ -17,6 +17,8 @@ class inbox {
   void put(host_view<const T> rows, index_t first) {
     aperture::copy(where_, rows, rows_.view().rows(first, rows.height()));
   }
+  /// `write` fills the first `rows` rows, in host memory.
+  void fill(index_t rows, function_ref<void(host_view<T>)> write) { write(rows_.view().rows(0, rows)); }
   [[nodiscard]] host_view<const T> open() const { return rows_.view(); }
   void close() const {}
   void wait() const {}
@@ -26,6 +28,12 @@ class inbox {
  private:
   cpu where_;
   host_image<T> rows_;
+};
+
+/// Host memory that the executor can copy to at full speed.
+template <class T, class Space>
+struct outbox {
+  using type = host_image<T>;
 };
 
 }  // namespace aperture::detail

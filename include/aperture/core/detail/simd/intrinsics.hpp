@@ -367,6 +367,24 @@ APERTURE_INLINE void set_mark(std::uint8_t* mark) {  // NOLINT(readability-non-c
 #endif
 }
 
+/// Reads such a byte. Asking first spares many threads from all writing to one cache line.
+APERTURE_INLINE bool is_marked(const std::uint8_t* mark) {
+#if defined(__CUDA_ARCH__)
+  return *mark != 0;
+#else
+  return __atomic_load_n(mark, __ATOMIC_RELAXED) != 0;
+#endif
+}
+
+/// Adds 1 to a count. Other threads may do the same to it at the same time.
+APERTURE_INLINE void count_one(unsigned long long* count) {  // NOLINT(readability-non-const-parameter): it is stored to
+#if defined(__CUDA_ARCH__)
+  atomicAdd(count, 1);
+#else
+  __atomic_fetch_add(count, 1, __ATOMIC_RELAXED);
+#endif
+}
+
 /// The index of the calling GPU thread in its block; 0 on the CPU.
 APERTURE_INLINE int thread_index() {
 #if defined(__CUDA_ARCH__)

@@ -131,8 +131,7 @@ struct take_history {
   APERTURE_INLINE void operator()(index_t pulse, index_t scatterer) const {
     const pixel_index place = places[picks[scatterer]];
     const vec3 point = grid.position(place.column, place.row);
-    double range = length(point - pulses[pulse].position);
-    if (receivers != nullptr) range = (range + length(point - receivers[pulse])) / 2;
+    const double range = pulses[pulse].range_to(point, receivers == nullptr ? nullptr : receivers + pulse);
     if (pulse == marked_pulse) marked_bins[scatterer] = pulses[pulse].bin_at(range - pulses[pulse].reference_range);
 
     const auto term = [&](int bins_away) {

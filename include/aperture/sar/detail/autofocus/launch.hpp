@@ -99,12 +99,14 @@ class APERTURE_HIDDEN autofocus_engine {
         projector_ = projector_factory<T, Executor>::make(where_, grid_.rows(top, strip.height()));
       }
       each_block(read, phases, [&](const profiles& block, index_t first) {
-        projector_->project(block, strip,
-                            {.interpolation = block.compensated_for.value_or(interpolation::cubic),
-                             .accumulate = first > 0,
-                             .split_bytes = factorization.scratch_bytes / 8,
-                             .method = options_.method,
-                             .factorization = factorization});
+        projector_->project(
+            block, strip,
+            {.interpolation = block.compensated_for.value_or(interpolation::cubic),
+             .accumulate = first > 0,
+             .split_bytes = factorization.scratch_bytes / 8,
+             .method = options_.method == projection_method::direct ? options_.method : projection_method::factorized,
+             .factorization = factorization},
+            {});
       });
       const rectangle squares{0, top / brightest::side, maxima_.width(), divide_up(strip.height(), brightest::side)};
       backend<space>::for_each(where_, {squares.width, squares.height},

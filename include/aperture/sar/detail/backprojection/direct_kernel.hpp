@@ -35,14 +35,11 @@ APERTURE_INLINE void accumulate_pulse(const Job& job, int pulse, double range, c
 template <int Degree, class Job, real T>
 APERTURE_INLINE void accumulate_bistatic_or_stripmap(const Job& job, int pulse, const vec3& pixel, dwell lit,
                                                      complex<T>& sum) {
-  const general_terms<T>& terms = job.general;
-  const index_t in_dwell = terms.first_pulse + pulse - lit.first;
-  if (job.grid.dwells != nullptr && (in_dwell < 0 || in_dwell >= lit.count)) return;
-  double range = length(pixel - job.pulses[pulse].position);
-  if (terms.receivers != nullptr) range = (range + length(pixel - terms.receivers[pulse])) / 2;
+  const T weight = job.grid.dwells == nullptr ? T{1} : job.general.weight(pulse, lit);
+  if (weight == 0) return;
   complex<T> term{};
-  accumulate_pulse<Degree>(job, pulse, range, term);
-  sum = multiply_add(term, job.grid.dwells == nullptr ? T{1} : terms.window.weight(in_dwell, lit.count), sum);
+  accumulate_pulse<Degree>(job, pulse, job.pulses[pulse].range_to(pixel, job.general.receiver_of(pulse)), term);
+  sum = multiply_add(term, weight, sum);
 }
 
 /// Each tile is covered by as many blocks as it needs. With leftover marks it adds only the marked pulses.

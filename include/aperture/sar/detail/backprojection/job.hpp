@@ -30,16 +30,22 @@ struct projection_pulse {
             1 / profile.bin_spacing, cycles_per_metre};
   }
 
+  /// A placeholder whose profile starts beyond every pixel, so that it adds nothing.
+  static APERTURE_INLINE projection_pulse left_out() {
+    return {.position = {}, .reference_range = 0, .start_range = 1e200, .bins_per_metre = 1, .cycles_per_metre = 0};
+  }
   [[nodiscard]] bool is_left_out() const { return start_range >= 1e200; }
 
   [[nodiscard]] APERTURE_INLINE double bin_at(double beyond_reference) const {
     return (beyond_reference - start_range) * bins_per_metre;
   }
-};
 
-/// A placeholder for a pulse that is not finite. Its profile starts beyond every pixel, so it adds nothing.
-inline constexpr projection_pulse pulse_left_out{
-    .position = {}, .reference_range = 0, .start_range = 1e200, .bins_per_metre = 1, .cycles_per_metre = 0};
+  /// With a `receiver`, the mean of the two legs.
+  [[nodiscard]] APERTURE_INLINE double range_to(const vec3& point, const vec3* receiver) const {
+    const double out = length(point - position);
+    return receiver == nullptr ? out : (out + length(point - *receiver)) / 2;
+  }
+};
 
 /// The profiles' geometry, checked and in the form that the kernels read.
 struct usable_geometry {
@@ -55,7 +61,7 @@ struct usable_geometry {
     for (const profile_geometry& profile : profiles) {
       const std::size_t number = pulses.size();
       if (!is_usable(profile) || (!receivers.empty() && !is_finite(receivers[number]))) {
-        pulses.push_back(pulse_left_out);
+        pulses.push_back(projection_pulse::left_out());
         if (!receivers.empty()) receivers[number] = {};
         ++left_out;
         continue;
@@ -89,10 +95,16 @@ struct global_bins {
   APERTURE_INLINE complex<T> operator()(int bin, int pulse) const { return load_aligned(address(bin, pulse)); }
 };
 
-/// The pulses of one block. They are split over several blocks where the tiles alone would not fill the processor.
+/// Pulses [first, end).
 struct pulse_range {
   int first;
   int end;
+
+  [[nodiscard]] APERTURE_INLINE int count() const { return end > first ? end - first : 0; }
+  [[nodiscard]] APERTURE_INLINE bool holds(index_t pulse) const { return pulse >= first && pulse < end; }
+  [[nodiscard]] APERTURE_INLINE pulse_range within(pulse_range other) const {
+    return {larger(first, other.first), smaller(end, other.end)};
+  }
 };
 
 /// The (tile, pulse) pairs that the tiled kernel could not do, and that it leaves to the direct one. Each block has
@@ -142,6 +154,40 @@ struct general_terms {
   const vec3* receivers = nullptr;  // one for each pulse, or null
   index_t first_pulse = 0;          // the number of the launch's first, as dwells count
   window_series<T> window{};
+  /// For FFBP's merged pulses: the number of each, counted from `first_pulse`. Every subimage has the same
+  /// `merged_count` of them, and the same receivers.
+  const int* merged_numbers = nullptr;
+  int merged_count = 0;
+
+  [[nodiscard]] APERTURE_INLINE bool is_merged() const { return merged_numbers != nullptr; }
+  [[nodiscard]] APERTURE_INLINE int number_of(int pulse) const {
+    return is_merged() ? merged_numbers[pulse % merged_count] : pulse;
+  }
+  [[nodiscard]] APERTURE_INLINE const vec3* receiver_of(int pulse) const {
+    return receivers == nullptr ? nullptr : receivers + (is_merged() ? pulse % merged_count : pulse);
+  }
+
+  /// The window's weight. A merged pulse stands only for pulses within the dwell, but may itself lie beyond it, where
+  /// the window's cosines carry on.
+  [[nodiscard]] APERTURE_INLINE T weight(int pulse, dwell lit) const {
+    const index_t place = first_pulse + number_of(pulse) - lit.first;
+    const bool counts = is_merged() ? lit.count > 0 : place >= 0 && place < lit.count;
+    return counts ? window.weight(place, lit.count) : 0;
+  }
+};
+
+/// Restricts a stripmap's launch to the pulses before, or after, those that FFBP merges for each subimage.
+struct dwell_fringe {
+  const pulse_range* merged = nullptr;  // for each subimage, as dwells count; null for no restriction
+  extent subimage{};
+  bool after = false;
+
+  [[nodiscard]] APERTURE_INLINE pulse_range at(pixel_index pixel, extent image) const {
+    if (merged == nullptr) return {INT32_MIN, INT32_MAX};
+    const pulse_range own =
+        merged[pixel.row / subimage.height * divide_up(image.width, subimage.width) + pixel.column / subimage.width];
+    return after ? pulse_range{own.end, INT32_MAX} : pulse_range{INT32_MIN, own.first};
+  }
 };
 
 /// `Bins` is `global_bins` or a `texture_ref`; `Pulses` is a pointer or a `pulse_table`.
@@ -160,6 +206,8 @@ struct projection_job {
   leftover_marks leftovers;
   Pulses pulses;
   general_terms<T> general;
+  dwell_fringe fringe;
+  pixel_layout layout;
   index_t tiles_per_split;
   const int* listed_tiles;  // for each split, or null if every split does every tile
 
@@ -168,11 +216,13 @@ struct projection_job {
     return listed_tiles == nullptr ? block : listed_tiles[split * tiles_per_split + block];
   }
 
+  /// A tile's pulses are split over several blocks where the tiles alone would not fill the processor.
   [[nodiscard]] APERTURE_INLINE pulse_range pulses_of(int split) const {
     return {split * pulses_per_split, smaller(pulse_count, (split + 1) * pulses_per_split)};
   }
 
   APERTURE_INLINE void store(pixel_index pixel, int split, complex<T> sum) const {
+    if (layout.transposed) pixel = {pixel.row, pixel.column};
     if (pixel.column >= sums.width() || pixel.row >= sums.height()) return;
     complex<T>& target = sums(pixel.column, pixel.row, listed_tiles == nullptr ? split : 0);
     target = accumulate ? target + sum : sum;

@@ -91,11 +91,14 @@ struct tiled_program {
     }
     block.barrier();  // Every thread reads that box.
     const tile_facts& tile = *memory.facts;
-    const pulse_range pulses = general ? lighting(tile.bounds, id.y) : job.pulses_of(id.y);
+    const pulse_range pulses = general ? lighting(tile, id.y) : job.pulses_of(id.y);
     if (general && pulses.first >= pulses.end && job.accumulate) return;
+    const auto first_lane = [&](int thread) APERTURE_INLINE_LAMBDA {
+      return on_gpu && follows_lines(Shape.model) ? job.layout.sheared(thread, Shape.block_x) : thread * lane_count<V>;
+    };
     for (const int thread : block) {
-      own[thread].begin(job.grid, shape, tile.corner, tile.bounds, tile.lattice, thread * lane_count<V>);
-      if constexpr (general) own[thread].take_dwells(job.grid, shape, tile.corner, thread * lane_count<V>, job.general);
+      own[thread].begin(job.grid, shape, tile.corner, tile.bounds, tile.lattice, first_lane(thread));
+      if constexpr (general) own[thread].take_dwells(job.grid, shape, tile.corner, first_lane(thread), job.general);
     }
 
     for (int batch = pulses.first; batch < pulses.end; batch += pulses_per_batch) {
@@ -122,7 +125,7 @@ struct tiled_program {
       }
     }
 
-    for (const int thread : block) store<V>(own[thread], tile.corner, id.y, thread * lane_count<V>);
+    for (const int thread : block) store<V>(own[thread], tile.corner, id.y, first_lane(thread));
   }
 
  private:
@@ -160,21 +163,25 @@ struct tiled_program {
   }
 
   /// A block's pulses, without those that are outside the dwell of every pixel in its tile.
-  [[nodiscard]] APERTURE_INLINE pulse_range lighting(const tile_bounds& tile, int split) const {
+  [[nodiscard]] APERTURE_INLINE pulse_range lighting(const tile_facts& tile, int split) const {
     const pulse_range all = job.pulses_of(split);
+    if (job.general.is_merged()) return all;
+    const pulse_range fringe = job.fringe.at(tile.corner, job.grid.size());
     const auto within = [&](index_t number) {
       return static_cast<int>(smaller<index_t>(larger<index_t>(number - job.general.first_pulse, all.first), all.end));
     };
-    return {within(tile.first_pulse), within(tile.end_pulse)};
+    return {
+        within(larger<index_t>(tile.bounds.first_pulse, fringe.first)),
+        within(fringe.end == INT32_MAX ? tile.bounds.end_pulse : smaller<index_t>(tile.bounds.end_pulse, fringe.end))};
   }
 
   APERTURE_INLINE void prepare(block_id id, int pulse, int slot, const shared_memory& memory) const {
     const tile_facts& tile = *memory.facts;
-    const vec3* receiver = general && job.general.receivers != nullptr ? job.general.receivers + pulse : nullptr;
+    const vec3* receiver = general ? job.general.receiver_of(pulse) : nullptr;
     tile_pulse<T>* legs = nullptr;
     if constexpr (general) {
       legs = memory.prepared[slot].legs;
-      memory.prepared[slot].number = pulse;
+      memory.prepared[slot].number = job.general.number_of(pulse);
     } else {
       legs = memory.prepared + slot;
     }

@@ -66,6 +66,8 @@ class APERTURE_HIDDEN projection_engine {
     window_series<T> dwell_window{};
     index_t split_bytes = 0;
     subimage_choice subimages{};
+    dwell_fringe fringe{};
+    general_terms<T> merged{};  // for FFBP's last step
 
     /// Pulses [first, first + count). Any but the first are added to the image.
     [[nodiscard]] request slice(index_t first, index_t count) const {
@@ -80,6 +82,7 @@ class APERTURE_HIDDEN projection_engine {
   struct merged_subimages {
     bins_view bins;
     const projection_pulse* pulses;  // in the executor's memory
+    general_terms<T> terms;
     subimage_choice subimages;
   };
 
@@ -101,6 +104,9 @@ class APERTURE_HIDDEN projection_engine {
           covered(small_image_shape) * small_image_cost < covered(shape_of(model, 1)))
         survey(small_image_shape);
     }
+    for (std::size_t i = 0, count = surveys_.size(); i < count && std::same_as<space, device_memory> && staged; ++i) {
+      if (follows_lines(surveys_[i].shape.model)) survey(surveys_[i].shape, true);
+    }
     if (grid_.get().kind != grid_kind::plane) where.wait();  // The caller's arrays have now been copied.
   }
 
@@ -118,12 +124,11 @@ class APERTURE_HIDDEN projection_engine {
 
   /// There is at least one pixel, one pulse and one bin.
   projection_plan project(const request& whole) {
-    if (!whole.geometry.receivers.empty()) survey_for_general_model();
     const projection_plan plan = choose_plan(whole.geometry, whole.degree, whole.bins.width(), whole.subimages.size);
     const int resident = backend<space>::resources(where_, plan.shape.resident_blocks).resident_blocks;
     const index_t total = std::ssize(whole.geometry.pulses);
     const index_t partial_sums = whole.subimages.count > 0 ? 0 : whole.split_bytes / index_t{sizeof(complex<T>)};
-    const int splits = choose_splits(tiles_of(plan.shape).count(), resident, size().area(),
+    const int splits = choose_splits(tiles_of(plan.shape, plan.expected.pixels).count(), resident, size().area(),
                                      std::min<index_t>(total, policies::pulses_per_launch), partial_sums);
     const index_t per_pass = std::min<index_t>(policies::pulses_per_launch, index_t{splits} * longest_sum);
 
@@ -135,14 +140,19 @@ class APERTURE_HIDDEN projection_engine {
   /// FFBP's last step. Each subimage's profiles hold cubic B-spline coefficients, and follow those of the one before.
   void project_subimages(const merged_subimages& merged, const projection_plan& plan, sums_view image,
                          bool accumulate) {
-    const request work{
-        .bins = merged.bins, .degree = 3, .image = image, .accumulate = accumulate, .subimages = merged.subimages};
+    const request work{.bins = merged.bins,
+                       .degree = 3,
+                       .image = image,
+                       .accumulate = accumulate,
+                       .subimages = merged.subimages,
+                       .merged = merged.terms};
     launch_kernels<3>(work, plan, static_cast<int>(merged.subimages.count), bins_of(merged.bins), merged.pulses);
   }
 
   /// If there is a `subimage`, the plan's tiles divide it.
   [[nodiscard]] projection_plan choose_plan(const planned_pulses& pulses, int degree, index_t bin_count,
-                                            extent subimage = {}) const {
+                                            extent subimage = {}) {
+    if (!pulses.receivers.empty()) survey_for_general_model();
     constexpr model_costs costs = default_costs<T, space>();
     projection_plan best{direct_shape, {costs.per_pixel[static_cast<int>(range_model::direct)], 1, {}}};
     const bool general = grid_.get().dwells != nullptr || !pulses.receivers.empty();
@@ -152,9 +162,14 @@ class APERTURE_HIDDEN projection_engine {
         continue;
       const bool small = has_small_shape && degree == 1 && survey.shape == small_image_shape;
       if (!small && survey.shape != shape_of(survey.shape.model, degree)) continue;
-      if (costs.per_pixel[static_cast<int>(survey.shape.model)] >= best.expected.cost) break;
-      const estimate found =
-          estimate_model<T>(survey, grid_.get(), pulses, degree, static_cast<int>(bin_count), staged);
+      if (survey.transposed && (subimage.area() > 0 || survey.shape != best.shape || best.expected.conflicts < 1.05))
+        continue;
+      if (!survey.transposed && costs.per_pixel[static_cast<int>(survey.shape.model)] >= best.expected.cost) continue;
+      const estimate found = estimate_model<T>(survey, pulses, degree, static_cast<int>(bin_count), staged);
+      if (survey.transposed) {
+        if (found.cost * found.conflicts < best.expected.cost * best.expected.conflicts) best.expected = found;
+        continue;
+      }
       const bool asked_for = tuning_type::template has<range_model> && found.direct_share < 1;
       // A stripmap always takes the tiled kernel, which skips the pulses outside a tile's dwells.
       if (asked_for || grid_.get().dwells != nullptr || (found.direct_share < 1 && found.cost < best.expected.cost))
@@ -188,14 +203,17 @@ class APERTURE_HIDDEN projection_engine {
   }
 
  private:
-  void survey(const tile_shape& shape) { surveys_.push_back({where_, grid_.get(), shape}); }
+  void survey(tile_shape shape, bool transposed = false) {
+    surveys_.push_back({where_, grid_.get(), shape, transposed});
+  }
 
   void survey_for_general_model() {
     constexpr tile_shape shape = shape_of(range_model::general, 1);
     if (tries(shape.model) && (surveys_.empty() || surveys_.back().shape != shape)) survey(shape);
   }
 
-  [[nodiscard]] tiling tiles_of(const tile_shape& shape, bool in_subimages = false) const {
+  [[nodiscard]] tiling tiles_of(const tile_shape& shape, pixel_layout pixels = {}, bool in_subimages = false) const {
+    if (pixels.transposed) return {{size().height, size().width}, shape.tile()};
     if (shape.model != range_model::direct) return {size(), shape.tile()};
     // The direct kernel alone: a tile is one block's pixels, and a thin image gets thin tiles.
     if (in_subimages) return {size(), {shape.block_x, shape.block_y}};
@@ -252,7 +270,7 @@ class APERTURE_HIDDEN projection_engine {
     const int per_split = divide_up(count, most_splits);
     const int splits = divide_up(count, per_split);
     const bool in_subimages = pass.subimages.count > 0;
-    const tiling tiles = tiles_of(plan.shape, in_subimages);
+    const tiling tiles = tiles_of(plan.shape, plan.expected.pixels, in_subimages);
 
     const extent list_size{pass.subimages.size.area() / tiles.tile.area(), pass.subimages.count};
     const auto listed = scratch_.template take<int>(list_size);
@@ -268,8 +286,10 @@ class APERTURE_HIDDEN projection_engine {
     if (marks) backend<space>::clear(where_, marks.get(), 4 * words);
 
     const auto receivers = scratch_.upload(where_, pass.geometry.receivers);
+    pixel_grid grid = grid_.get();
+    if (plan.expected.pixels.transposed) grid.base = transposed(grid.base);
     const projection_job<T, space, Bins, Pulses> job{
-        .grid = grid_.get(),
+        .grid = grid,
         .sums = sums,
         .accumulate = pass.accumulate && !partial,
         .bins = bins,
@@ -279,7 +299,10 @@ class APERTURE_HIDDEN projection_engine {
         .pulses_per_split = per_split,
         .leftovers = {marks.get(), words_per_block, splits},
         .pulses = pulses,
-        .general = {receivers.get(), pass.geometry.first, pass.dwell_window},
+        .general = pass.merged.is_merged() ? pass.merged
+                                           : general_terms<T>{receivers.get(), pass.geometry.first, pass.dwell_window},
+        .fringe = pass.fringe,
+        .layout = plan.expected.pixels,
         .tiles_per_split = tiles_per_split,
         .listed_tiles = listed.get()};
     launch_if_planned<shape_of(range_model::recurrence, Degree), Degree>(job, plan);

@@ -17,14 +17,20 @@ namespace aperture::sar::detail {
 template <class Space>
 struct surveyed_tiles {
   tile_shape shape;
+  pixel_grid grid;  // as the kernel sees it
+  bool transposed;
   block_resources resources;
   image<tile_bounds, Space> measured;  // empty on a plane
   std::vector<tile_bounds> sample;
 
   /// Waits for the executor, unless the grid is a bare plane.
   template <executor Executor>
-  APERTURE_HIDDEN surveyed_tiles(const Executor& where, const pixel_grid& grid, const tile_shape& cut)
-      : shape(cut), resources(backend<Space>::resources(where, cut.resident_blocks)) {
+  APERTURE_HIDDEN surveyed_tiles(const Executor& where, const pixel_grid& pixels, const tile_shape& cut, bool transpose)
+      : shape(cut),
+        grid(pixels),
+        transposed(transpose),
+        resources(backend<Space>::resources(where, cut.resident_blocks)) {
+    if (transposed) grid.base = detail::transposed(grid.base);
     const tiling tiles{grid.size(), shape.tile()};
     host_image<tile_bounds> on_host;
     if (grid.has_arrays()) {
@@ -33,8 +39,11 @@ struct surveyed_tiles {
                                16 * tiles.tile.area());
       on_host = copy_to_host(where, measured);
     }
-    for (const index_t tile : spread_sample(tiles.count(), 32)) {
-      sample.push_back(grid.has_arrays() ? on_host(0, tile) : plane_bounds(grid.base, shape, tiles.corner(tile)));
+    // Tiles that have no position, as outside a map's image area, say nothing of the others.
+    for (const index_t tile : spread_sample(tiles.count(), grid.has_arrays() ? 1024 : 32)) {
+      const tile_bounds box = grid.has_arrays() ? on_host(0, tile) : plane_bounds(grid.base, shape, tiles.corner(tile));
+      if (sample.size() == 1 && sample[0].radius == 0) sample.clear();
+      if (sample.empty() || (box.radius > 0 && sample.size() < 32)) sample.push_back(box);
     }
   }
 };
@@ -43,6 +52,8 @@ struct estimate {
   double cost;  // for each pixel and pulse
   double direct_share;
   staging layout;
+  pixel_layout pixels{};
+  double conflicts = 1;  // the passes that shared memory makes for each read
 };
 
 /// How far the quadratic phase of a thread tile changes between two pulses, in radians at its outermost pixel.
@@ -71,7 +82,11 @@ struct planned_pulses {
   std::span<const projection_pulse> pulses;
   std::span<const vec3> receivers;
   index_t first;  // as dwells count
+  bool merged = false;
 
+  [[nodiscard]] const vec3* receiver_of(index_t pulse) const {
+    return receivers.empty() ? nullptr : receivers.data() + pulse;
+  }
   [[nodiscard]] planned_pulses slice(index_t start, index_t count) const {
     return {part_of(pulses, start, count), part_of(receivers, start, count), first + start};
   }
@@ -83,9 +98,50 @@ inline int safe_window(std::span<const tile_bounds> tiles, const projection_puls
   return static_cast<int>(std::min<double>(longest_window, 2.25 * radius * std::abs(pulse.bins_per_metre) + 2));
 }
 
+/// Eight threads read 16 bytes each at once, so intervals that are a multiple of 8 apart share their banks. This is the
+/// mean count of passes for a patch of 4 x 2 pixels, which are `across` and `down` bins apart.
+inline double bank_passes(double across, double down, int shear) {
+  constexpr int offsets = 8;
+  int passes = 0;
+  for (int offset = 0; offset < offsets; ++offset) {
+    int intervals[8];
+    int in_bank[8] = {};
+    for (int lane = 0; lane < 8; ++lane) {
+      const int row = lane / 4;
+      intervals[lane] =
+          static_cast<int>(std::floor((offset + 0.5) / offsets + across * (lane % 4 + row * shear) + down * row));
+      if (std::find(intervals, intervals + lane, intervals[lane]) == intervals + lane)
+        ++in_bank[wrap_index(intervals[lane], 8)];
+    }
+    passes += *std::max_element(in_bank, in_bank + 8);
+  }
+  return static_cast<double>(passes) / offsets;
+}
+
+/// Sets the shear that gives a plane's tiles the fewest conflicts.
+APERTURE_OUT_OF_LINE void choose_shear(const plane& flat, std::span<const projection_pulse> pulses, estimate& found) {
+  const vec3 center = flat.position(flat.size.width / 2, flat.size.height / 2);
+  found.conflicts = DBL_MAX;
+  for (const int shear : {0, 1, -1, 2, -2, 3, -3}) {
+    double passes = 0;
+    const std::vector<index_t> sample = spread_sample(std::ssize(pulses), 8);
+    for (const index_t which : sample) {
+      const projection_pulse& pulse = pulses[static_cast<std::size_t>(which)];
+      const vec3 bins = (center - pulse.position) * (pulse.bins_per_metre / length(center - pulse.position));
+      const double across = dot(bins, flat.column_step);
+      const double down = dot(bins, flat.row_step);
+      passes += (std::abs(across) + std::abs(down) < 1e6 ? bank_passes(across, down, shear) : 1) /
+                static_cast<double>(sample.size());
+    }
+    if (passes < 0.97 * found.conflicts) found.conflicts = passes, found.pixels.shear = shear;
+    if (found.conflicts < 1.02) break;
+  }
+}
+
 template <real T, class Space>
-estimate estimate_model(const surveyed_tiles<Space>& tiles, const pixel_grid& grid, const planned_pulses& work,
-                        int degree, int bin_count, bool staged) {
+estimate estimate_model(const surveyed_tiles<Space>& tiles, const planned_pulses& work, int degree, int bin_count,
+                        bool staged) {
+  const pixel_grid& grid = tiles.grid;
   const std::span<const projection_pulse> pulses = work.pulses;
   constexpr model_costs costs = default_costs<T, Space>();
   const range_model model = tiles.shape.model;
@@ -108,13 +164,12 @@ estimate estimate_model(const surveyed_tiles<Space>& tiles, const pixel_grid& gr
     const tile_lattice lattice = tile_lattice::of(model, grid, tile);
     for (const index_t sampled : pulse_sample) {
       const auto which = static_cast<std::size_t>(sampled);
-      if (work.first + sampled < tile.first_pulse || work.first + sampled >= tile.end_pulse) continue;
+      if (!work.merged && (work.first + sampled < tile.first_pulse || work.first + sampled >= tile.end_pulse)) continue;
       ++pairs;
       tile_pulse<T> prepared[2]{};
       profile_window window{};
       const verdict found =
-          prepare_pulse(model, tile, lattice, pulses[which], work.receivers.empty() ? nullptr : &work.receivers[which],
-                        limits, prepared, window);
+          prepare_pulse(model, tile, lattice, pulses[which], work.receiver_of(sampled), limits, prepared, window);
       if (found == verdict::leftover) ++leftovers;
       if (found != verdict::tiled) continue;
       longest = std::max(longest, window.length());
@@ -129,9 +184,13 @@ estimate estimate_model(const surveyed_tiles<Space>& tiles, const pixel_grid& gr
   }
   if (longest == 1 && grid.dwells != nullptr) longest = safe_window(tiles.sample, pulses[pulses.size() / 2]);
   pairs = std::max(pairs, 1.);
-  return {(cost + leftovers * costs.per_pixel[static_cast<int>(range_model::direct)]) / pairs, leftovers / pairs,
-          staged ? fit_windows(longest, std::max(room, 0), buffers, tiles.shape.threads() / 32)
-                 : staging{.window_capacity = 0, .pulses_per_stage = 32, .buffers = 1, .team_bits = 0}};
+  estimate found{(cost + leftovers * costs.per_pixel[static_cast<int>(range_model::direct)]) / pairs,
+                 leftovers / pairs,
+                 staged ? fit_windows(longest, std::max(room, 0), buffers, tiles.shape.threads() / 32)
+                        : staging{.window_capacity = 0, .pulses_per_stage = 32, .buffers = 1, .team_bits = 0},
+                 {tiles.transposed}};
+  if (std::same_as<Space, device_memory> && staged && follows_lines(model)) choose_shear(grid.base, pulses, found);
+  return found;
 }
 
 /// No sum in T takes more terms than this before it is added to the image, which bounds its rounding.

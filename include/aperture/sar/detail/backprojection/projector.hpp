@@ -13,12 +13,22 @@
 namespace aperture::sar::detail {
 
 inline void require_valid(projection_method method, const factorization_options& options) {
-  require(method == projection_method::direct || method == projection_method::factorized, "method is ",
-          static_cast<int>(method), ", but must be direct or factorized");
+  require(method <= projection_method::automatic, "method is ", static_cast<int>(method),
+          ", but must be direct, factorized or automatic");
   require(options.accuracy_db >= -200 && options.accuracy_db <= -10, "accuracy_db is ", options.accuracy_db,
           ", but must be from -200 to -10");
   require(options.scratch_bytes >= 0, "scratch_bytes is ", options.scratch_bytes, ", but must not be negative");
 }
+
+/// What the engines that are built on a projector may ask of FFBP besides.
+struct merge_control {
+  /// In place of the one that the options and the profiles would give.
+  std::optional<ffbp_budget> budget = std::nullopt;
+  /// The image is summed over several calls. Each adds its profiles to the check, and `measure` follows the last.
+  bool checks_later = false;
+  /// If the pulses are to be direct, the call does nothing.
+  bool or_nothing = false;
+};
 
 /// A unit that knows only this interface compiles no kernel.
 template <real T, class Space>
@@ -26,10 +36,8 @@ struct projector {
   virtual ~projector() = default;
   virtual backprojection_report project(const range_profiles<T, Space>& profiles,
                                         const image_view<complex<T>, Space>& target,
-                                        const backprojection_options& options) = 0;
-  /// For an image that is summed over several calls: each adds its profiles, and then the error is found.
-  virtual void add_to_check(const range_profiles<T, Space>& profiles, bool is_first) = 0;
-  virtual double error_db(const image_view<const complex<T>, Space>& formed) = 0;
+                                        const backprojection_options& options, const merge_control& control) = 0;
+  virtual measured_error measure(const image_view<const complex<T>, Space>& formed) = 0;
   [[nodiscard]] virtual const pixel_grid& grid() const = 0;
   [[nodiscard]] virtual index_t bytes() const = 0;
 };
@@ -44,7 +52,7 @@ class APERTURE_HIDDEN projector_on final : public projector<T, memory_space_of<E
   projector_on(const Executor& where, owned_grid<space> grid) : engine_(where, std::move(grid)) {}
 
   backprojection_report project(const range_profiles<T, space>& profiles, const image_view<complex<T>, space>& target,
-                                const backprojection_options& options) override {
+                                const backprojection_options& options, const merge_control& control) override {
     const int degree = degree_of(options.interpolation);
     check(profiles, target, options);
 
@@ -65,7 +73,7 @@ class APERTURE_HIDDEN projector_on final : public projector<T, memory_space_of<E
                        .accumulate = options.accumulate,
                        .dwell_window = window,
                        .split_bytes = options.split_bytes};
-    if (options.method == projection_method::factorized && factorize(work, profiles, options.factorization, report))
+    if (options.method != projection_method::direct && factorize(work, profiles, options, control, report))
       return report;
     const projection_plan plan = engine_.project(work);
     report.model = plan.shape.model;
@@ -73,19 +81,9 @@ class APERTURE_HIDDEN projector_on final : public projector<T, memory_space_of<E
     return report;
   }
 
-  void add_to_check(const range_profiles<T, space>& profiles, bool is_first) override {
-    if constexpr (factorizes) {
-      if (!check_) check_.emplace(engine_.where(), engine_.grid());
-      if (is_first) check_->clear();
-      const usable_geometry geometry(profiles.geometry, profiles.receivers, profiles.sign);
-      const auto pulses = engine_.scratch().upload(engine_.where(), std::span(geometry.pulses));
-      check_->add(profiles.bins, profiles.periodic, band_of(profiles), pulses.get());
-    }
-  }
-
-  double error_db(const image_view<const complex<T>, space>& formed) override {
-    if constexpr (factorizes) return check_ ? check_->error_db(formed) : 0;
-    return 0;
+  measured_error measure(const image_view<const complex<T>, space>& formed) override {
+    if constexpr (factorizes) return check_ ? check_->measure(formed) : measured_error{};
+    return {};
   }
 
   [[nodiscard]] const pixel_grid& grid() const override { return engine_.grid(); }
@@ -93,36 +91,44 @@ class APERTURE_HIDDEN projector_on final : public projector<T, memory_space_of<E
 
  private:
   /// Returns whether it has done the work. Other tunings would only add to the time to compile.
-  bool factorize(const request& work, const range_profiles<T, space>& profiles, const factorization_options& options,
-                 backprojection_report& report) {
+  bool factorize(const request& work, const range_profiles<T, space>& profiles, const backprojection_options& options,
+                 const merge_control& control, backprojection_report& report) {
     report.fallback = fallback_reason::tuning;
     if constexpr (factorizes) {
-      const bool has_dwells = engine_.grid().dwells != nullptr;
-      report.fallback = has_dwells ? fallback_reason::stripmap : fallback_reason::bistatic;
-      if (has_dwells || !profiles.receivers.empty()) return false;
+      const profile_band band = profile_band::of(profiles.upsample, profiles.range_window);
+      const ffbp_budget wanted = control.budget.value_or(
+          ffbp_budget::of<T>(options.method, options.factorization.accuracy_db, band, profiles.compensated_for));
       if (!cells_) cells_ = cell_boxes(engine_.where(), engine_.grid(), engine_.smallest_subimage());
-      const bool verifies = options.verify && !work.accumulate && backend<space>::may_wait(engine_.where());
-      factorization_options asked = options;
+      const bool verifies = options.factorization.verify && !control.checks_later && !work.accumulate &&
+                            backend<space>::may_wait(engine_.where());
+      ffbp_budget asked = wanted;
       for (int attempt = 0; attempt < 3; ++attempt) {
-        const ffbp_outcome done = ffbp_engine<T, Executor>(engine_, *cells_)
-                                      .project(work, profiles.upsample, band_of(profiles).sinc_power, asked);
+        const ffbp_outcome done =
+            ffbp_engine<T, Executor>(engine_, *cells_).project(work, band, asked, options, control.or_nothing);
         report = {report.pulses_left_out, done.model, 0, done.pulses_factorized, done.fallback, done.levels};
         if (attempt > 0 && done.fallback != fallback_reason::none) report.fallback = fallback_reason::accuracy;
-        if (!verifies || done.pulses_factorized == 0) return true;
-        if (attempt == 0) add_to_check(profiles, true);
-        report.error_db = error_db(work.image);
-        const std::optional<double> tighter =
-            tighter_accuracy(options.accuracy_db, asked.accuracy_db, *report.error_db);
-        if (!tighter) return true;
-        asked.accuracy_db = *tighter;
+        const bool merged = done.pulses_factorized > 0;
+        if (attempt == 0 && (verifies ? merged : control.checks_later && (merged || !control.or_nothing)))
+          add_to_check(work, {band, wanted.sinc_power}, options.factorization.scratch_bytes);
+        if (!verifies || !merged) return true;
+        const measured_error found = measure(work.image);
+        report.error_db = found.db(wanted);
+        if (found.excess(wanted) <= 1) return true;
+        asked = tightened(asked, found.excess(wanted));
       }
       report = {.pulses_left_out = report.pulses_left_out, .fallback = fallback_reason::accuracy};
     }
     return false;
   }
 
-  static shift_task band_of(const range_profiles<T, space>& profiles) {
-    return {0.5 / profiles.upsample, profiles.compensated_for ? degree_of(*profiles.compensated_for) + 1 : 0};
+  void add_to_check(const request& work, const shift_task& band, index_t scratch_bytes) {
+    const bool is_first = !check_ || !work.accumulate;
+    if (!check_) check_.emplace(engine_.where(), engine_.grid(), scratch_bytes);
+    if (is_first) check_->clear();
+    const auto pulses = engine_.scratch().upload(engine_.where(), work.geometry.pulses);
+    const auto receivers = engine_.scratch().upload(engine_.where(), work.geometry.receivers);
+    check_->add(work.bins, work.periodic, band, pulses.get(),
+                {receivers.get(), work.geometry.first, work.dwell_window});
   }
 
   void check(const range_profiles<T, space>& profiles, const image_view<complex<T>, space>& image,

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "aperture/core/detail/math.hpp"
+#include "aperture/sar/grids.hpp"
 #include "aperture/sar/pulses.hpp"
 #include "aperture/sar/tuning.hpp"
 
@@ -68,6 +69,25 @@ struct tile_shape {
 
   [[nodiscard]] APERTURE_INLINE constexpr pixel_index center() const { return {tile().width / 2, tile().height / 2}; }
 };
+
+/// Where the line of sight is oblique to a plane's rows, 4 x 2 adjacent pixels can span so many bins that their reads
+/// conflict. These two choices lay a patch of eight threads along a line of constant range instead.
+struct pixel_layout {
+  bool transposed = false;  // The kernel takes the image's rows for columns.
+  int shear = 0;            // The patch's second row lies this many columns to the right, wrapping round the tile.
+
+  /// The thread whose pixels `thread` takes.
+  [[nodiscard]] APERTURE_INLINE int sheared(int thread, int block_x) const {
+    if (shear == 0 || thread / 4 % 2 == 0) return thread;
+    const int in_band = thread % (2 * block_x);
+    const int column = wrap_index(in_band / 8 * 4 + thread % 4 + shear, block_x);
+    return thread - in_band + column / 4 * 8 + 4 + column % 4;
+  }
+};
+
+inline plane transposed(const plane& flat) {
+  return {{flat.size.height, flat.size.width}, flat.origin, flat.row_step, flat.column_step};
+}
 
 /// An image cut into tiles, which are numbered row by row.
 struct tiling {

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "aperture/sar/detail/ffbp/defaults.hpp"
-#include "aperture/sar/detail/ffbp/range_shift.hpp"
+#include "aperture/sar/detail/ffbp/error_budget.hpp"
 #include "aperture/sar/detail/ffbp/track_survey.hpp"
 #include "aperture/sar/method.hpp"
 
@@ -13,33 +13,20 @@ namespace aperture::sar::detail {
 /// What the planner is asked for.
 struct ffbp_task {
   factorization_options options;
-  double upsample;
-  int sinc_power;  // the response that was divided out of the profiles
-  double arithmetic_error;
+  ffbp_budget budget;
+  profile_band band;
+  int window_cycles;  // the highest harmonic of a stripmap's window
   double bin_bytes;
   double direct_cost;  // for each pixel and pulse
   double leaf_cost;    // the same for a merged pulse
   ffbp_costs costs;
+  double least_saving = 0;
   bool first_pass = true;  // Later ones are planned while the GPU works.
-  bool wide_vectors = true;
+  cpu host{};
 
-  /// The first shift restores plain samples, and the last makes them the coefficients of a cubic B-spline.
-  [[nodiscard]] shift_task shift(const track_survey& track, int level, int levels) const {
-    return {track.half_band, (level == 0 ? sinc_power : 0) - (level == levels - 1 ? 4 : 0)};
-  }
-
-  /// The squared error that each level's decimation may have, once the shifts and the spline have had their share.
+  /// The squared error that each level's decimation may leave in its worst pulse. The mean is some 10 dB less.
   [[nodiscard]] double tolerance(const track_survey& track, int levels) const {
-    if (track.half_band > 0.3) return 0;
-    double shifts = 0;
-    for (int level = 0; level < levels; ++level) shifts += shift(track, level, levels).error();
-    // With one level, one filter has both gains, and a pulse's own band is slightly offset from the merged one.
-    if (levels == 1) shifts += 14 * track.half_band * (track.detuning + track.half_band * track.stretch);
-    const double spline = cubic_error(track.half_band);
-    const double rest = std::pow(10, options.accuracy_db / 10) - shifts * shifts - 2 * spline * spline -
-                        arithmetic_error * arithmetic_error;
-    // Half of it is held back for the corners of subimages.
-    return rest / (2 * levels);
+    return budget.for_decimation(track.band, track.band_offset(), levels) / levels;
   }
 
   /// The memory of a level, for one row of subimages.
@@ -60,14 +47,25 @@ struct ffbp_task {
     return pulses * static_cast<double>(subimages) * bins * per_bin + costs.per_launch;
   }
 
-  [[nodiscard]] double projection_cost(const cell_boxes& cells, double merged_pulses) const {
-    return static_cast<double>(cells.image_size().area()) * (merged_pulses * leaf_cost + costs.per_pixel_pass) +
-           costs.per_launch;
+  /// A stripmap's pixel takes some of the merged pulses, and the fringe on each side of them in a pass of its own.
+  [[nodiscard]] double projection_cost(const cell_boxes& cells, dwell_shares shares, double pulses,
+                                       double merged_pulses) const {
+    const double taken = std::min(merged_pulses, shares.merged * merged_pulses + most_kept);
+    const int passes = cells.has_dwells() ? 3 : 1;
+    return direct_cost_of(cells, shares.fringe * pulses) +
+           pixels_of(cells) * (taken * leaf_cost + passes * costs.per_pixel_pass) + passes * costs.per_launch;
+  }
+
+  [[nodiscard]] double direct_cost_of(const cell_boxes& cells, double pulses) const {
+    return pixels_of(cells) * pulses * direct_cost;
+  }
+  static double pixels_of(const cell_boxes& cells) {
+    return static_cast<double>(cells.image_size().area()) * cells.filled_share();
   }
 };
 
 /// The smallest squared error that the least-squares fit resolves in `double`.
-inline constexpr double finest_tolerance = 1e-9;
+inline constexpr double finest_tolerance = 5e-10;
 /// One launch takes at most this many subimages.
 inline constexpr index_t most_subimages = 65535;
 
@@ -84,6 +82,7 @@ struct factorization {
   int levels = 0;
   double passes = 1;  // among which the pulses are shared
   double tolerance = 0;
+  dwell_shares shares{};
   double cost = DBL_MAX;
   fallback_reason obstacle = fallback_reason::none;
 
@@ -97,7 +96,8 @@ struct factorization {
 /// The cost with `chosen.passes`, or nothing if a row of some level's subimages would not fit in memory.
 inline std::optional<double> cost_of(const factorization& chosen, const ffbp_task& task, const track_survey& track,
                                      const cell_boxes& cells) {
-  double pulses = static_cast<double>(track.usable.size()) / chosen.passes;
+  double pulses = static_cast<double>(track.antennas.size()) / chosen.passes;
+  const double given = pulses;
   const double room = task.bytes_per_level(cells, pulses, chosen.levels);
   double each_pass = 0;
   double fitting = 0;
@@ -105,14 +105,15 @@ inline std::optional<double> cost_of(const factorization& chosen, const ffbp_tas
     const extent subimages = cells.count_of(chosen.subimage_size(level));
     const vec3 half_size = cells.rough_half_size(chosen.subimage_size(level));
     const double window = 2 * track.half_window(half_size, chosen.levels - 1 - level);
-    each_pass += task.merge_cost(track, level, subimages.area(), pulses, window);
+    each_pass +=
+        task.merge_cost(track, level, subimages.area(), pulses * chosen.shares.merged * cells.filled_share(), window);
     fitting += task.costs.per_fitted_pulse * pulses;
     pulses = expected_kept(track.nyquist_pulses(half_size) / chosen.passes, pulses, chosen.tolerance);
     const double rows_at_once = std::floor(room / task.row_bytes(subimages.width, pulses, window));
     if (!(rows_at_once >= 1) || window > most_bins || subimages.width > most_subimages) return std::nullopt;
     each_pass += task.costs.per_launch * std::floor(static_cast<double>(subimages.height) / rows_at_once);
   }
-  each_pass += task.projection_cost(cells, pulses);
+  each_pass += task.projection_cost(cells, chosen.shares, given, pulses);
   return (task.first_pass ? fitting : 0) + each_pass + (chosen.passes - 1) * std::max(each_pass, fitting);
 }
 
@@ -122,7 +123,7 @@ inline void choose_passes(factorization& chosen, const ffbp_task& task, const tr
   chosen.obstacle = fallback_reason::antenna_too_near;
   if (!track.is_far_from(cells.rough_half_size(chosen.subimage_size(0)))) return;
   chosen.obstacle = fallback_reason::memory;
-  const double most_passes = std::max(1., static_cast<double>(track.usable.size()) / (2 * most_kept));
+  const double most_passes = std::max(1., static_cast<double>(track.antennas.size()) / (2 * most_kept));
   for (factorization trial = chosen; trial.passes <= most_passes; trial.passes = std::ceil(trial.passes * 1.4)) {
     const std::optional<double> cost = cost_of(trial, task, track, cells);
     if (!cost) continue;
@@ -134,9 +135,12 @@ inline void choose_passes(factorization& chosen, const ffbp_task& task, const tr
 }
 
 /// The cheapest factorisation. If none is possible, the obstacle is that of the smallest.
+///
+/// A stripmap gets one level. Each subimage merges the pulses that light all of it, which its parent would have left
+/// out.
 APERTURE_OUT_OF_LINE factorization choose_factorization(const ffbp_task& task, const track_survey& track,
-                                                        const cell_boxes& cells) {
-  constexpr int most_levels = 5;
+                                                        const cell_boxes& cells, pulse_range numbers) {
+  const int most_levels = cells.has_dwells() ? 1 : 5;
   constexpr extent leaf_cells[] = {{1, 1}, {2, 1}, {1, 2}, {2, 2}, {4, 2}, {2, 4}, {4, 4}};
   factorization best{.leaf = {}, .obstacle = fallback_reason::accuracy};
   for (int levels = 1; levels <= most_levels; ++levels) {
@@ -146,7 +150,11 @@ APERTURE_OUT_OF_LINE factorization choose_factorization(const ffbp_task& task, c
     for (const extent shape : leaf_cells) {
       const extent leaf{cells.cell_size().width * shape.width, cells.cell_size().height * shape.height};
       for (const int ratio : {2, 3, 4, 5, 6, 8, 12}) {
-        factorization chosen{.leaf = leaf, .ratio = ratio, .levels = levels, .tolerance = tolerance};
+        factorization chosen{.leaf = leaf,
+                             .ratio = ratio,
+                             .levels = levels,
+                             .tolerance = tolerance,
+                             .shares = cells.shares(leaf, numbers)};
         choose_passes(chosen, task, track, cells);
         if (chosen.cost < best.cost || best.obstacle == fallback_reason::accuracy) best = chosen;
         if (levels == 1 || cells.count_of(chosen.subimage_size(0)).area() == 1) break;

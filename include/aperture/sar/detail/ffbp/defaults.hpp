@@ -12,6 +12,7 @@ struct ffbp_costs {
   double per_pixel_pass;    // to set a tile up and store it
   double per_fitted_pulse;  // on the host
   double per_launch;
+  double least_saving;  // for the automatic method, which leaves a job of a few milliseconds direct
   int bins_per_block;
   double useful_bytes;  // for a level. More would not fill the processor any better, and would miss its cache.
 };
@@ -24,14 +25,16 @@ APERTURE_HIDDEN ffbp_costs default_ffbp_costs([[maybe_unused]] const Executor& w
             .per_pixel_pass = 8,
             .per_fitted_pulse = 300,
             .per_launch = 5e4,
+            .least_saving = 5e7,
             .bins_per_block = 16,
             .useful_bytes = 2e6 * where.thread_count()};
   }
   return {.per_merged_bin = 5.5,
           .per_uneven_bin = 11,
           .per_pixel_pass = 25,
-          .per_fitted_pulse = 8e5,
+          .per_fitted_pulse = 3e5,
           .per_launch = 6e7,
+          .least_saving = 3e9,
           .bins_per_block = 64,
           .useful_bytes = 1e9};
 }

@@ -2,11 +2,12 @@
 // brighter target just outside leaks in, by an amount that only the data can tell.
 #pragma once
 
+#include <numeric>
 #include <optional>
 
 #include "aperture/core/detail/memory/scratch.hpp"
 #include "aperture/sar/detail/backprojection/job.hpp"
-#include "aperture/sar/detail/ffbp/range_shift.hpp"
+#include "aperture/sar/detail/ffbp/error_budget.hpp"
 
 namespace aperture::sar::detail {
 
@@ -14,7 +15,7 @@ namespace aperture::sar::detail {
 struct pixel_sample {
   extent image;
   index_t count =
-      smaller(image.area(), smaller<index_t>(larger<index_t>(larger(image.width, image.height), 512), 4096));
+      smaller(image.area(), smaller<index_t>(larger<index_t>(larger(image.width, image.height) / 2, 512), 2048));
 
   APERTURE_INLINE pixel_index operator[](index_t which) const {
     const double golden = (static_cast<double>(which) + 0.5) * 0.6180339887498949;
@@ -26,22 +27,26 @@ struct pixel_sample {
 /// The direct sum at a sampled pixel, over every `parts`th pulse.
 template <real T>
 struct sum_at_sample {
-  static constexpr int parts = 32;
-
   pixel_grid grid;
   pixel_sample sample;
   image_view<const complex<T>, host_memory> bins;  // in the executor's memory, whichever that is
   bool periodic;
   range_shift<T> shift;
   const projection_pulse* pulses;
+  general_terms<T> terms;
+  int parts;
   complex<double>* sums;
 
   APERTURE_INLINE void operator()(index_t which, index_t part) const {
+    const dwell lit = grid.dwells == nullptr ? dwell{} : grid.clamped_dwell(sample[which].column, sample[which].row);
     const vec3 point = grid.position(sample[which].column, sample[which].row);
     const auto count = static_cast<int>(bins.width());
     complex<double> sum{};
-    for (index_t pulse = part; pulse < bins.height(); pulse += parts) {
-      const double beyond_reference = length(point - pulses[pulse].position) - pulses[pulse].reference_range;
+    for (auto pulse = static_cast<int>(part); pulse < bins.height() && is_finite(point); pulse += parts) {
+      const T weight = grid.dwells == nullptr ? T{1} : terms.weight(pulse, lit);
+      if (weight == 0) continue;
+      const double beyond_reference =
+          pulses[pulse].range_to(point, terms.receiver_of(pulse)) - pulses[pulse].reference_range;
       const double bin = pulses[pulse].bin_at(beyond_reference);
       if (!(bin >= 0 && (periodic ? bin < count : bin <= count - 1))) continue;
       const auto interval = static_cast<int>(bin);
@@ -53,8 +58,8 @@ struct sum_at_sample {
         if (at < 0 || at >= count) at = periodic ? wrap_index(at, count) : mirror_index(at, count);
         value = multiply_add(bins(at, pulse), taps[tap], value);
       }
-      sum = sum +
-            complex_cast<double>(value * phasor(wrapped_radians<T>(beyond_reference * pulses[pulse].cycles_per_metre)));
+      sum = sum + complex_cast<double>(value * weight *
+                                       phasor(wrapped_radians<T>(beyond_reference * pulses[pulse].cycles_per_metre)));
     }
     sums[part * sample.count + which] = sums[part * sample.count + which] + sum;
   }
@@ -65,6 +70,7 @@ template <real T, class Space>
 struct compare_at_sample {
   pixel_sample sample;
   image_view<const complex<T>, Space> image;
+  int parts;
   const complex<double>* sums;
   image_view<double, Space> results;
 
@@ -73,7 +79,7 @@ struct compare_at_sample {
     double total = 0;
     if (row == 0) {
       complex<double> miss = complex_cast<double>(image(sample[which].column, sample[which].row));
-      for (int part = 0; part < sum_at_sample<T>::parts; ++part) miss = miss - sums[part * sample.count + which];
+      for (int part = 0; part < parts; ++part) miss = miss - sums[part * sample.count + which];
       total = power(miss);
     }
     const index_t rows_each = divide_up(image.height(), results.height() - 1);
@@ -84,42 +90,72 @@ struct compare_at_sample {
   }
 };
 
+/// Sums over an image's pixels.
+struct measured_error {
+  double error = 0;  // of squares, against the exact sum
+  double energy = 0;
+
+  /// Against the direct method, which has an error of its own.
+  [[nodiscard]] double db(const ffbp_budget& budget) const {
+    constexpr double least_ratio = 1e-30;
+    return 10 * std::log10(std::max(energy > 0  ? error / energy
+                                    : error > 0 ? 1
+                                                : 0,
+                                    least_ratio) +
+                           budget.direct_error * budget.direct_error);
+  }
+
+  /// How many times too large the error is. A sample can read a little low, so this allows a margin.
+  [[nodiscard]] double excess(const ffbp_budget& budget) const {
+    return error == 0 ? 0 : power_of_db(2) * error / std::max(budget.own_share() * energy, DBL_MIN);
+  }
+};
+
+/// The budget to plan with next, after `asked` gave an error that was `excess` times too large.
+inline ffbp_budget tightened(ffbp_budget asked, double excess) {
+  asked.accuracy_db = 10 * std::log10(std::max(asked.own_share() / (power_of_db(4) * excess), 1e-20) +
+                                      asked.direct_error * asked.direct_error);
+  return asked;
+}
+
 /// Keeps the direct sums of a sample of the pixels, over any number of calls.
 template <real T, executor Executor>
 class APERTURE_HIDDEN error_check {
   using space = memory_space_of<Executor>;
 
  public:
-  error_check(const Executor& where, const pixel_grid& grid)
+  /// A GPU needs many threads for each pixel. It takes a small share of `scratch_bytes`.
+  error_check(const Executor& where, const pixel_grid& grid, index_t scratch_bytes)
       : where_(where),
         grid_(grid),
         sample_{grid.size()},
-        sums_(where, {sample_.count, sum_at_sample<T>::parts}),
-        results_(where, {sample_.count, 17}) {}
+        parts_(static_cast<int>(
+            std::clamp<index_t>(scratch_bytes >> 21, 2, std::same_as<space, device_memory> ? 128 : 32))),
+        sums_(where, {sample_.count, parts_}),
+        results_(where, {sample_.count, 1 + parts_ / 2}) {}
 
   void clear() { backend<space>::clear(where_, sums_.data(), sums_.bytes()); }
 
-  /// `pulses` is in the executor's memory. `band` describes the profiles, as for FFBP's first level.
+  /// `pulses` and `terms` are in the executor's memory. `band` describes the profiles.
   void add(const image_view<const complex<T>, space>& bins, bool periodic, const shift_task& band,
-           const projection_pulse* pulses) {
-    const sum_at_sample<T> sum{
-        grid_, sample_, {bins.data(), bins.size(), bins.pitch()}, periodic, band.design<T>(), pulses, sums_.data()};
-    backend<space>::for_each(where_, sums_.size(), sum, 2 * bins.height());
+           const projection_pulse* pulses, const general_terms<T>& terms) {
+    const sum_at_sample<T> sum{grid_,    sample_,          {bins.data(), bins.size(), bins.pitch()},
+                               periodic, band.design<T>(), pulses,
+                               terms,    parts_,           sums_.data()};
+    backend<space>::for_each(where_, sums_.size(), sum, 64 * bins.height() / parts_);
   }
 
   /// Against the sums so far. It waits for the executor. The image's energy is summed whole, because a sample would
   /// miss the few pixels that hold most of it.
-  double error_db(const image_view<const complex<T>, space>& formed) {
+  measured_error measure(const image_view<const complex<T>, space>& formed) {
     backend<space>::for_each(where_, results_.size(),
-                             compare_at_sample<T, space>{sample_, formed, sums_.data(), results_.view()},
+                             compare_at_sample<T, space>{sample_, formed, parts_, sums_.data(), results_.view()},
                              64 + formed.size().area() / results_.size().area());
     const auto found = copy_to_host(where_, results_);
     const double* energies = found.data() + sample_.count;
-    const double error = std::accumulate(found.data(), energies, 0.) / static_cast<double>(sample_.count);
-    const double energy =
-        std::accumulate(energies, found.data() + found.size().area(), 0.) / static_cast<double>(formed.size().area());
-    constexpr double least_ratio = 1e-30;
-    return 10 * std::log10(energy > 0 ? std::max(error / energy, least_ratio) : error > 0 ? 1 : least_ratio);
+    return {std::accumulate(found.data(), energies, 0.) * static_cast<double>(formed.size().area()) /
+                static_cast<double>(sample_.count),
+            std::accumulate(energies, found.data() + found.size().area(), 0.)};
   }
 
   [[nodiscard]] index_t bytes() const { return sums_.bytes() + results_.bytes(); }
@@ -128,16 +164,9 @@ class APERTURE_HIDDEN error_check {
   Executor where_;
   pixel_grid grid_;
   pixel_sample sample_;
+  int parts_;
   image<complex<double>, space> sums_;
   image<double, space> results_;
 };
-
-/// The accuracy to ask for next, after `asked_db` gave `measured_db`; or nothing if that will do. A sample can read a
-/// little low, so it must be within `wanted_db` by a margin.
-inline std::optional<double> tighter_accuracy(double wanted_db, double asked_db, double measured_db) {
-  constexpr double margin_db = 2;
-  if (measured_db <= wanted_db - margin_db) return std::nullopt;
-  return std::max(asked_db - (measured_db - wanted_db) - 3 * margin_db, -200.);
-}
 
 }  // namespace aperture::sar::detail

@@ -33,9 +33,12 @@ struct merge_job {
   const subaperture* subapertures;
   const merge_weights<T>* weights;
   const int* sources;
+  const vec3* receivers;  // likewise for each pulse that is merged, or null
   const int* kept;
   range_shift<T> shift;
-  const vec3* centers;  // of all the level's subimages
+  const vec3* centers;       // of all the level's subimages
+  const pulse_range* cores;  // for a stripmap, the pulses that each of them merges; or null
+  index_t first_pulse;       // the number of the parent's first, as those count
 
   /// What is written. Its bins are centred on the subimage.
   complex<T>* bins;
@@ -99,6 +102,13 @@ struct merge_program {
 
     using block_type = thread_block<threads, on_gpu>;
     const block_type block;
+    if (!is_needed(own, subimage)) {
+      for (const int thread : block) {
+        if (first_bin == 0 && thread < own.kept)
+          job.pulses[index_t{subimage} * job.per_subimage + own.first_kept + thread] = projection_pulse::left_out();
+      }
+      return;
+    }
     typename block_type::template registers<thread_sums> sums{};
     for (int done = 0; done < own.count; done += batch) {
       // Prepare. A short last batch is padded with pulses of weight 0.
@@ -146,6 +156,21 @@ struct merge_program {
     return job.centers[job.first_row * job.subimages_across + subimage];
   }
 
+  /// Whether the subimage merges any pulse from `first` to `last`.
+  [[nodiscard]] APERTURE_INLINE bool takes_any(int subimage, int first, int last) const {
+    if (job.cores == nullptr) return true;
+    const pulse_range core = job.cores[job.first_row * job.subimages_across + subimage];
+    return job.first_pulse + job.sources[first] < core.end && job.first_pulse + job.sources[last] >= core.first;
+  }
+
+  [[nodiscard]] APERTURE_INLINE bool is_needed(const subaperture& own, int subimage) const {
+    return is_finite(center_of(subimage).x) && takes_any(subimage, own.first, own.first + own.count - 1);
+  }
+
+  [[nodiscard]] APERTURE_INLINE double range_of(const projection_pulse& parent, int pulse, int subimage) const {
+    return parent.range_to(center_of(subimage), job.receivers == nullptr ? nullptr : job.receivers + pulse);
+  }
+
   [[nodiscard]] APERTURE_INLINE int parent_row(int subimage, int pulse) const {
     const auto across = static_cast<int>(job.subimages_across);
     const auto ratio = static_cast<int>(job.ratio);
@@ -156,10 +181,11 @@ struct merge_program {
 
   APERTURE_INLINE void prepare(int pulse, int subimage, int first_bin, prepared_pulse& prepared) const {
     prepared.weights = job.weights[pulse];
+    if (!takes_any(subimage, pulse, pulse)) prepared.weights = {};
     prepared.row = parent_row(subimage, pulse);
     const projection_pulse& parent = job.parents.pulses[prepared.row];
     const double spacing = 1 / job.bins_per_metre;
-    const double center = length(center_of(subimage) - parent.position) - parent.reference_range;
+    const double center = range_of(parent, pulse, subimage) - parent.reference_range;
     const int from_center = first_bin - job.window / 2;
     const double offset = from_center * spacing;
     const double detuning = parent.cycles_per_metre - job.cycles_per_metre;
@@ -296,10 +322,10 @@ struct merge_program {
   }
 
   APERTURE_INLINE void describe(int kept, int subimage) const {
-    const vec3 antenna = job.parents.pulses[parent_row(subimage, job.kept[kept])].position;
-    job.pulses[index_t{subimage} * job.per_subimage + kept] = {antenna, length(center_of(subimage) - antenna),
-                                                               -0.5 * job.window / job.bins_per_metre,
-                                                               job.bins_per_metre, job.cycles_per_metre};
+    const projection_pulse& parent = job.parents.pulses[parent_row(subimage, job.kept[kept])];
+    job.pulses[index_t{subimage} * job.per_subimage + kept] = {
+        parent.position, range_of(parent, job.kept[kept], subimage), -0.5 * job.window / job.bins_per_metre,
+        job.bins_per_metre, job.cycles_per_metre};
   }
 };
 

@@ -6,23 +6,39 @@
 #include "aperture/sar/detail/backprojection/launch.hpp"
 #include "aperture/sar/detail/ffbp/kernel.hpp"
 #include "aperture/sar/detail/ffbp/plan.hpp"
+#include "aperture/sar/formation_options.hpp"
 
 namespace aperture::sar::detail {
 
-/// Marks each subimage that comes near the end of any profile.
+/// Marks each subimage that comes near the end of a profile that it would merge.
 struct mark_ends {
   static constexpr int pulses_per_call = 64;
 
   end_test test;
   const vec3* centers;
+  const pulse_range* cores;  // or null
   const projection_pulse* pulses;
+  const vec3* receivers;  // or null
+  index_t first_pulse;
   index_t pulse_count;
   std::uint8_t* marks;
 
   APERTURE_INLINE void operator()(index_t subimage, index_t call) const {
     for (index_t pulse = call * pulses_per_call; pulse < smaller(pulse_count, (call + 1) * pulses_per_call); ++pulse) {
-      if (test.zone(pulses[pulse], centers[subimage]) % 2 == 1) return set_mark(marks + subimage);
+      if (cores != nullptr && !cores[subimage].holds(first_pulse + pulse)) continue;
+      if (test.zone(pulses[pulse], receivers == nullptr ? nullptr : receivers + pulse, centers[subimage]) % 2 == 1)
+        return set_mark(marks + subimage);
     }
+  }
+};
+
+/// A marked subimage of a stripmap merges nothing, so all its pulses are fringe.
+struct empty_marked_cores {
+  const std::uint8_t* marks;
+  pulse_range* cores;
+
+  APERTURE_INLINE void operator()(index_t subimage, index_t /*y*/) const {
+    if (marks[subimage] != 0) cores[subimage] = {};
   }
 };
 
@@ -46,23 +62,27 @@ class APERTURE_HIDDEN ffbp_engine {
   ffbp_engine(projector& direct, const cell_boxes& cells)
       : direct_(direct), where_(direct.where()), cells_(cells), scratch_(direct.scratch()) {}
 
-  /// `sinc_power` is the response that was divided out of the profiles.
-  ffbp_outcome project(const request& whole, double upsample, int sinc_power, const factorization_options& options) {
+  /// With `or_nothing`, pulses that would be direct from the start are left undone.
+  ffbp_outcome project(const request& whole, const profile_band& band, const ffbp_budget& budget,
+                       const backprojection_options& options, bool or_nothing) {
     constexpr double cubic_cost = 1.7;
     const double linear_cost = direct_.choose_plan(whole.geometry, whole.degree, whole.bins.width()).expected.cost;
-    ffbp_task task{.options = options,
-                   .upsample = upsample,
-                   .sinc_power = sinc_power,
-                   .arithmetic_error = error_budget<T>,
+    const double least_cost =
+        cells_.has_dwells() ? default_costs<T, space>().per_pixel[static_cast<int>(range_model::general)] : 0;
+    ffbp_task task{.options = options.factorization,
+                   .budget = budget,
+                   .band = band,
+                   .window_cycles = whole.dwell_window.terms() - 1,
                    .bin_bytes = sizeof(complex<T>),
-                   .direct_cost = linear_cost * (whole.degree == 3 ? cubic_cost : 1),
-                   .leaf_cost = std::max(linear_cost, 1.3) * cubic_cost,
+                   .direct_cost = std::max(linear_cost, least_cost) * (whole.degree == 3 ? cubic_cost : 1),
+                   .leaf_cost = std::max({linear_cost, least_cost, 1.3}) * cubic_cost,
                    .costs = default_ffbp_costs(where_)};
-    if constexpr (std::same_as<space, host_memory>) task.wide_vectors = where_.wide_vectors;
+    if constexpr (std::same_as<space, host_memory>) task.host = where_;
+    if (options.method == projection_method::automatic) task.least_saving = task.costs.least_saving;
     ffbp_outcome outcome;
     for (index_t first = 0; first < whole.bins.height();) {
-      const pass_plan plan(task, whole.geometry.pulses.subspan(static_cast<std::size_t>(first)), whole.bins.width(),
-                           cells_);
+      const pass_plan plan(task, whole.geometry.slice(first, whole.bins.height() - first), whole.bins.width(), cells_);
+      if (or_nothing && first == 0 && plan.obstacle != fallback_reason::none) return {.fallback = plan.obstacle};
       request pass = whole.slice(first, plan.pulses);
       if (plan.obstacle == fallback_reason::none) {
         const auto aligned = direct_.align(pass.bins);
@@ -75,6 +95,7 @@ class APERTURE_HIDDEN ffbp_engine {
       }
       first += plan.pulses;
       task.first_pass = false;
+      task.least_saving = 0;
     }
     return outcome;
   }
@@ -85,6 +106,7 @@ class APERTURE_HIDDEN ffbp_engine {
     buffer<subaperture> subapertures;
     buffer<merge_weights<T>> weights;
     buffer<int> sources;
+    buffer<vec3> receivers;
     buffer<int> kept;
     buffer<vec3> centers;
     buffer<complex<T>> bins;
@@ -98,6 +120,8 @@ class APERTURE_HIDDEN ffbp_engine {
     projection_plan leaf_plan;
     std::vector<level_memory> levels{};
     const std::uint8_t* near_ends = nullptr;
+    const pulse_range* cores = nullptr;
+    general_terms<T> leaf_terms{};
   };
 
   template <class Element>
@@ -115,6 +139,7 @@ class APERTURE_HIDDEN ffbp_engine {
     return {upload(level.merges.subapertures),
             upload(weights),
             upload(level.sources),
+            upload(level.receivers),
             upload(level.merges.kept),
             upload(level.subimages.centers),
             scratch_.template take<complex<T>>(extent{level.window(), profiles}),
@@ -124,23 +149,43 @@ class APERTURE_HIDDEN ffbp_engine {
 
   range_model launch_pass(const request& pass, const pass_plan& plan) {
     const subimage_layout& leaves = plan.levels.back().subimages;
-    pass_state state{pass, plan, direct_.choose_plan({plan.leaf_pulses, {}, 0}, 3, most_bins, leaves.size)};
+    pass_state state{pass, plan,
+                     direct_.choose_plan({plan.leaf_pulses, plan.leaf_receivers, 0, true}, 3, most_bins, leaves.size)};
     state.levels.reserve(plan.levels.size());
     for (const level_plan& level : plan.levels) state.levels.push_back(set_up(level));
     const auto pulses = scratch_.upload(where_, pass.geometry.pulses);
+    const auto cores = upload(plan.cores);
+    const auto leaf_receivers = upload(plan.leaf_receivers);
+    const auto leaf_numbers = upload(plan.leaf_numbers);
+    state.cores = cores.get();
+    state.leaf_terms = {leaf_receivers.get(), pass.geometry.first, pass.dwell_window, leaf_numbers.get(),
+                        plan.levels.back().kept()};
 
+    // What cannot be merged is done directly: subimages at the profiles' ends, and the fringes of a stripmap's dwells.
     const index_t leaf_count = leaves.count.area();
     const auto near_ends = scratch_.template take<std::uint8_t>(plan.may_reach_ends ? leaf_count : 0);
     if (near_ends) {
+      const auto receivers = scratch_.upload(where_, pass.geometry.receivers);
       backend<space>::clear(where_, near_ends.get(), leaf_count);
-      backend<space>::for_each(
-          where_, {leaf_count, divide_up(plan.pulses, mark_ends::pulses_per_call)},
-          mark_ends{plan.ends, state.levels.back().centers.get(), pulses.get(), plan.pulses, near_ends.get()},
-          4 * mark_ends::pulses_per_call);
+      backend<space>::for_each(where_, {leaf_count, divide_up(plan.pulses, mark_ends::pulses_per_call)},
+                               mark_ends{plan.ends, state.levels.back().centers.get(), cores.get(), pulses.get(),
+                                         receivers.get(), pass.geometry.first, plan.pulses, near_ends.get()},
+                               4 * mark_ends::pulses_per_call);
+    }
+    request rest = pass;
+    if (cores) {
+      if (near_ends)
+        backend<space>::for_each(where_, {leaf_count, 1}, empty_marked_cores{near_ends.get(), cores.get()});
+      rest.split_bytes = 0;
+      for (const bool after : {false, true}) {
+        rest.fringe = {cores.get(), leaves.size, after};
+        rest.accumulate = pass.accumulate || after;
+        direct_.project(rest);
+      }
+    } else if (near_ends) {
       state.near_ends = near_ends.get();
-      request edges = pass;
-      edges.subimages = {leaves.size, 0, leaf_count, near_ends.get(), false};
-      direct_.project(edges);
+      rest.subimages = {leaves.size, 0, leaf_count, near_ends.get(), false};
+      direct_.project(rest);
     }
 
     const subimage_profiles<T> collection{
@@ -167,9 +212,12 @@ class APERTURE_HIDDEN ffbp_engine {
                              .subapertures = memory.subapertures.get(),
                              .weights = memory.weights.get(),
                              .sources = memory.sources.get(),
+                             .receivers = memory.receivers.get(),
                              .kept = memory.kept.get(),
                              .shift = memory.shift,
                              .centers = memory.centers.get(),
+                             .cores = state.cores,
+                             .first_pulse = state.pass.geometry.first,
                              .bins = memory.bins.get(),
                              .pulses = memory.pulses.get(),
                              .window = level.window(),
@@ -189,8 +237,9 @@ class APERTURE_HIDDEN ffbp_engine {
       } else {
         direct_.project_subimages({{job.bins, {job.window, rows * across * job.per_subimage}},
                                    job.pulses,
+                                   state.leaf_terms,
                                    {level.subimages.size, row * across, rows * across, state.near_ends, true}},
-                                  state.leaf_plan, state.pass.image, state.pass.accumulate);
+                                  state.leaf_plan, state.pass.image, state.pass.accumulate || state.cores != nullptr);
       }
     }
   }

@@ -37,20 +37,53 @@ struct range_shift {
   }
 };
 
+/// The profiles' spectrum. Its window is taken as a raised cosine.
+struct profile_band {
+  static constexpr int steps = 8;
+
+  double half_width;  // in cycles for each bin
+  double edge = 1;    // the window's weight there
+
+  static profile_band of(double upsample, const window& taper) {
+    return {0.5 / upsample, std::clamp(window_weights(taper, 1000)(0), 0.1, 1.)};
+  }
+
+  /// The root mean square of an error that is `power_at(frequency)` times the signal's power there.
+  template <class Power>
+  [[nodiscard]] double mean_error(const Power& power_at) const {
+    double sum = 0;
+    double total = 0;
+    for (int step = 0; step < steps; ++step) {
+      const double share =
+          (step + 0.55) / steps;  // The errors rise steeply, so the middle of each step would read low.
+      const double weight = std::pow((1 + edge) / 2 + (1 - edge) / 2 * std::cos(pi * share), 2);
+      sum += weight * power_at(half_width * share);
+      total += weight;
+    }
+    return std::sqrt(sum / total);
+  }
+
+  /// The cubic B-spline's error is the two nearest aliases of each frequency.
+  [[nodiscard]] double cubic_error() const {
+    return mean_error([](double f) { return std::pow(f / (1 - f), 8) + std::pow(f / (1 + f), 8); });
+  }
+};
+
 /// What a shift must do, besides shifting.
 struct shift_task {
-  double half_band;  // of the profiles, in cycles for each bin
+  profile_band band;
   /// It has the gain sinc^power. That takes off one interpolator's compensation, or puts on another's.
   int sinc_power;
 
   [[nodiscard]] double gain(double frequency) const { return spline_response(sinc_power - 1, frequency); }
 
-  /// The filter is exact at three Chebyshev frequencies of the band, which makes its largest error nearly the least.
+  /// The filter is exact at three Chebyshev frequencies of the band. They are drawn in a little, and more under a
+  /// window, which makes the mean error nearly the least.
   template <real T>
   [[nodiscard]] range_shift<T> design() const {
+    const double highest = std::max(band.half_width * (0.83 + 0.1 * band.edge), 0.02);
     double radians[3];
-    for (int node = 0; node < 3; ++node)
-      radians[node] = 2 * pi * std::max(half_band, 0.02) * std::cos((2 * node + 1) * pi / 12);
+    for (int node = 0; node < 3; ++node) radians[node] = 2 * pi * highest * std::cos((2 * node + 1) * pi / 12);
     const auto at_nodes = [&](const auto& value) {
       return vec3{value(radians[0]), value(radians[1]), value(radians[2])};
     };
@@ -73,30 +106,22 @@ struct shift_task {
 
   /// The root mean square over the band and the interval, as a share of the signal.
   [[nodiscard]] APERTURE_OUT_OF_LINE double error() const {
-    constexpr int frequencies = 8;
     constexpr int distances = 3;
     const range_shift<double> shift = design<double>();
-    double sum = 0;
-    for (int place = 0; place < distances; ++place) {
-      const double distance = (place + 0.5) / (2 * distances);
-      double taps[shift_taps];
-      shift.find_taps(distance, taps);
-      for (int step = 0; step < frequencies; ++step) {
-        const double frequency = half_band * (step + 0.5) / frequencies;
+    return band.mean_error([&](double frequency) {
+      double sum = 0;
+      for (int place = 0; place < distances; ++place) {
+        const double distance = (place + 0.5) / (2 * distances);
+        double taps[shift_taps];
+        shift.find_taps(distance, taps);
         complex<double> miss{-gain(frequency), 0};
         for (int tap = 0; tap < shift_taps; ++tap)
           miss = miss + precise_phasor(2 * pi * frequency * (tap - 2.5 - distance)) * taps[tap];
         sum += norm(miss) / (gain(frequency) * gain(frequency));
       }
-    }
-    return std::sqrt(sum / (frequencies * distances));
+      return sum / distances;
+    });
   }
 };
-
-/// The same for the cubic B-spline itself. Its error is the alias of each frequency f, of size (f / (1 - f))^4.
-inline double cubic_error(double half_band) {
-  const double edge = half_band / (1 - half_band);
-  return std::pow(edge, 4) * std::sqrt((1 + std::pow(1 - 2 * half_band, 8)) * (1 - half_band) / 9) * 1.05;
-}
 
 }  // namespace aperture::sar::detail

@@ -8,13 +8,16 @@
 // and pulse n can be added to the kept pulses with the same weights. This is a low-pass filter and decimation in
 // azimuth, whose taps are fitted to the real track by least squares. It needs no even spacing and no overlap between
 // subapertures, and the fit gives its own error.
+//
+// For a bistatic pulse u is the mean of the two legs' directions. On a stripmap the left side has each pixel's window
+// as a factor, which is a few slow cosines of n, and so is one more axis of q.
 #pragma once
 
 #include <algorithm>
 #include <span>
 #include <vector>
 
-#include "aperture/core/detail/launch/parallel_for.hpp"
+#include "aperture/core/cpu.hpp"
 #include "aperture/sar/detail/backprojection/tile_bounds.hpp"
 
 namespace aperture::sar::detail {
@@ -35,11 +38,21 @@ struct subaperture {
   int kept;
 };
 
+/// A pulse's antennas, in the scene's frame, and its place among those of a pass.
+struct aperture_point {
+  vec3 legs[2];
+  int number;
+};
+
 /// The subimages that share one set of weights, in the scene's frame.
 struct subimage_family {
   coordinate_limits scene;
   vec3 half_size;     // of a subimage
   double wavenumber;  // the highest, in radians for each metre of range
+  /// An antenna that stands still adds the same phase to every pulse, however near it is, and is not among these.
+  int moving_legs = 1;
+  double leg_share = 1;       // of the range
+  double window_radians = 0;  // the most that a stripmap's window turns from one pulse to the next
 
   static constexpr int views = 5;
 
@@ -63,7 +76,7 @@ class subaperture_fit {
       : family_(family), tolerance_(tolerance), wide_vectors_(wide_vectors) {}
 
   /// Returns whether every pulse is within the tolerance. Only then are there weights.
-  bool fit(std::span<const vec3> antennas) {
+  bool fit(std::span<const aperture_point> antennas) {
     antennas_ = antennas;
     stride_ = round_up(antennas.size(), 4);
     table_.resize(stride_ * rows);
@@ -87,9 +100,11 @@ class subaperture_fit {
   // The table has a column for each pulse. A phase is followed by its cosine and sine.
   static constexpr int error_row = 0;
   static constexpr int antenna_row = 1;
-  static constexpr int factor_row = antenna_row + 3;
+  static constexpr int number_row = antenna_row + 6;
+  static constexpr int factor_row = number_row + 1;
   static constexpr int phase_row = factor_row + most_kept;
-  static constexpr int rows = phase_row + subimage_family::views * 3 * 3;
+  static constexpr int window_row = phase_row + subimage_family::views * 3 * 3;
+  static constexpr int rows = window_row + 3;
 
   double* row(int which) { return table_.data() + static_cast<std::size_t>(which) * stride_; }
   double* phases(int view, int axis) { return row(phase_row + 3 * (3 * view + axis)); }
@@ -98,12 +113,17 @@ class subaperture_fit {
   template <class V>
   void factorise() {
     for (std::size_t n = 0; n < stride_; ++n) {
-      const vec3& antenna = antennas_[std::min(n, antennas_.size() - 1)];
+      const aperture_point& point = antennas_[std::min(n, antennas_.size() - 1)];
       row(error_row)[n] = 1;
-      row(antenna_row)[n] = antenna.x;
-      row(antenna_row + 1)[n] = antenna.y;
-      row(antenna_row + 2)[n] = antenna.z;
+      row(number_row)[n] = point.number - antennas_[0].number;
+      for (int leg = 0; leg < family_.moving_legs; ++leg) {
+        row(antenna_row + 3 * leg)[n] = point.legs[leg].x;
+        row(antenna_row + 3 * leg + 1)[n] = point.legs[leg].y;
+        row(antenna_row + 3 * leg + 2)[n] = point.legs[leg].z;
+      }
     }
+    for (std::size_t n = 0; n < stride_ && family_.window_radians > 0; n += lane_count<V>)
+      store_phase(row(window_row) + n, load_lanes<V>(row(number_row) + n) * V(family_.window_radians));
     for (int view = 0; view < subimage_family::views; ++view) find_phases<V>(view);
 
     for (kept_count_ = 0;; ++kept_count_) {
@@ -119,28 +139,38 @@ class subaperture_fit {
   /// The phase at the middle of each face of the subimage's box, less that of the subaperture's middle pulse.
   template <class V>
   void find_phases(int view) {
-    const vec3& middle = antennas_[antennas_.size() / 2];
-    const vec3 center = family_.center(view, middle);
-    const double range = length(center - middle);
-    const vec3 look = (center - middle) * (1 / range);
-    // The look angle changes faster at the subimage's near edge than at its centre.
-    const vec3 scale = family_.half_size * (family_.wavenumber * range / (range - length(family_.half_size)));
+    const aperture_point& middle = antennas_[antennas_.size() / 2];
+    const vec3 center = family_.center(view, middle.legs[0]);
     const double centers[] = {center.x, center.y, center.z};
-    const double looks[] = {look.x, look.y, look.z};
-    const double scales[] = {scale.x, scale.y, scale.z};
+    for (int leg = 0; leg < family_.moving_legs; ++leg) {
+      const double range = length(center - middle.legs[leg]);
+      const vec3 look = (center - middle.legs[leg]) * (1 / range);
+      // The look angle changes faster at the subimage's near edge than at its centre.
+      const vec3 scale =
+          family_.half_size * (family_.leg_share * family_.wavenumber * range / (range - length(family_.half_size)));
+      const double looks[] = {look.x, look.y, look.z};
+      const double scales[] = {scale.x, scale.y, scale.z};
 
-    for (std::size_t n = 0; n < stride_; n += lane_count<V>) {
-      V sight[3];
-      for (int axis = 0; axis < 3; ++axis) sight[axis] = V(centers[axis]) - load_lanes<V>(row(antenna_row + axis) + n);
-      const V inverse_range = inverse_root(sight[0] * sight[0] + sight[1] * sight[1] + sight[2] * sight[2]);
-      for (int axis = 0; axis < axes(); ++axis) {
-        const V phase = (sight[axis] * inverse_range - V(looks[axis])) * V(scales[axis]);
-        const complex<V> rotation = precise_phasor(phase);
-        store_lanes(phases(view, axis) + n, phase);
-        store_lanes(phases(view, axis) + stride_ + n, rotation.re);
-        store_lanes(phases(view, axis) + 2 * stride_ + n, rotation.im);
+      for (std::size_t n = 0; n < stride_; n += lane_count<V>) {
+        V sight[3];
+        for (int axis = 0; axis < 3; ++axis)
+          sight[axis] = V(centers[axis]) - load_lanes<V>(row(antenna_row + 3 * leg + axis) + n);
+        const V inverse_range = inverse_root(sight[0] * sight[0] + sight[1] * sight[1] + sight[2] * sight[2]);
+        for (int axis = 0; axis < axes(); ++axis) {
+          const V before = leg == 0 ? V(0) : load_lanes<V>(phases(view, axis) + n);
+          store_phase(phases(view, axis) + n,
+                      multiply_add(sight[axis] * inverse_range - V(looks[axis]), V(scales[axis]), before));
+        }
       }
     }
+  }
+
+  template <class V>
+  void store_phase(double* to, const V& phase) const {
+    const complex<V> rotation = precise_phasor(phase);
+    store_lanes(to, phase);
+    store_lanes(to + stride_, rotation.re);
+    store_lanes(to + 2 * stride_, rotation.im);
   }
 
   /// The mean of cos(difference of two pulses' phases) over the box and the views. Along each axis it is a sinc, and a
@@ -149,19 +179,22 @@ class subaperture_fit {
   V correlation(std::size_t n, std::size_t other) {
     constexpr double on_faces = 0.15;
     constexpr double tiny = 1e-10;  // takes the sinc through 0 / 0 with no branch
+    const auto times_axis = [&](const double* phase, V& above, V& below) APERTURE_INLINE_LAMBDA {
+      const complex<V> mine{load_lanes<V>(phase + stride_ + n), load_lanes<V>(phase + 2 * stride_ + n)};
+      const complex<V> rotation = mine * complex<V>{V(phase[stride_ + other]), V(-phase[2 * stride_ + other])};
+      const V x = load_lanes<V>(phase + n) - V(phase[other]);
+      const V square = multiply_add(x, x, V(tiny));
+      above = above * (V(1 - on_faces) * multiply_add(rotation.im, x, V(tiny)) + V(on_faces) * rotation.re * square);
+      below = below * square;
+    };
+    V window_above(1);
+    V window_below(1);
+    if (family_.window_radians > 0) times_axis(row(window_row), window_above, window_below);
     V sum(0);
     for (int view = 0; view < subimage_family::views; ++view) {
-      V above(1);
-      V below(1);
-      for (int axis = 0; axis < axes(); ++axis) {
-        const double* phase = phases(view, axis);
-        const complex<V> mine{load_lanes<V>(phase + stride_ + n), load_lanes<V>(phase + 2 * stride_ + n)};
-        const complex<V> rotation = mine * complex<V>{V(phase[stride_ + other]), V(-phase[2 * stride_ + other])};
-        const V x = load_lanes<V>(phase + n) - V(phase[other]);
-        const V square = multiply_add(x, x, V(tiny));
-        above = above * (V(1 - on_faces) * multiply_add(rotation.im, x, V(tiny)) + V(on_faces) * rotation.re * square);
-        below = below * square;
-      }
+      V above = window_above;
+      V below = window_below;
+      for (int axis = 0; axis < axes(); ++axis) times_axis(phases(view, axis), above, below);
       sum = sum + quotient(above, below);
     }
     return sum * V(1. / subimage_family::views);
@@ -201,7 +234,7 @@ class subaperture_fit {
   subimage_family family_;
   double tolerance_;
   bool wide_vectors_;
-  std::span<const vec3> antennas_;
+  std::span<const aperture_point> antennas_;
   std::size_t stride_ = 0;
   std::vector<double> table_;
   double error_ = 0;
@@ -215,14 +248,41 @@ struct subaperture_decimation {
   std::vector<merge_weights<double>> weights;  // for each pulse
   std::vector<int> kept;                       // their places in the list, in order
 
-  /// Cuts the track into subapertures that are as long as the tolerance allows. `first_guess` is such a length.
-  APERTURE_OUT_OF_LINE subaperture_decimation(std::span<const vec3> antennas, const subimage_family& family,
-                                              double tolerance, double first_guess, bool wide_vectors) {
+  /// Cuts the track into subapertures that are as long as the tolerance allows. `first_guess` is such a length. A long
+  /// track is fitted in segments, on several threads; their count follows from the track alone.
+  static APERTURE_OUT_OF_LINE subaperture_decimation of(std::span<const aperture_point> antennas,
+                                                        const subimage_family& family, double tolerance,
+                                                        double first_guess, const cpu& host) {
+    const auto total = std::ssize(antennas);
+    const auto count =
+        static_cast<index_t>(std::clamp(static_cast<double>(total) / std::max(512., 16 * first_guess), 1., 16.));
+    std::vector<subaperture_decimation> segments(static_cast<std::size_t>(count));
+    parallel_for(host.thread_count(), count, [&](index_t which, int /*worker*/) {
+      const index_t first = which * total / count;
+      segments[static_cast<std::size_t>(which)].fit(part_of(antennas, first, (which + 1) * total / count - first),
+                                                    family, tolerance, first_guess, host.wide_vectors);
+    });
+    subaperture_decimation all;
+    all.weights.reserve(antennas.size());
+    for (const subaperture_decimation& segment : segments) {
+      const auto first = static_cast<int>(all.weights.size());
+      for (const subaperture& one : segment.subapertures)
+        all.subapertures.push_back(
+            {first + one.first, one.count, static_cast<int>(all.kept.size()) + one.first_kept, one.kept});
+      for (const int place : segment.kept) all.kept.push_back(first + place);
+      all.weights.insert(all.weights.end(), segment.weights.begin(), segment.weights.end());
+    }
+    return all;
+  }
+
+ private:
+  void fit(std::span<const aperture_point> antennas, const subimage_family& family, double tolerance,
+           double first_guess, bool wide_vectors) {
     constexpr double longest_subaperture = 4096;
     weights.reserve(antennas.size());
     subaperture_fit trial(family, tolerance, wide_vectors);
     for (double guess = first_guess; weights.size() < antennas.size();) {
-      const std::span<const vec3> rest = antennas.subspan(weights.size());
+      const std::span<const aperture_point> rest = antennas.subspan(weights.size());
       const std::size_t count =
           std::min(rest.size(), static_cast<std::size_t>(std::clamp<double>(guess, most_kept, longest_subaperture)));
       const bool fits = trial.fit(rest.first(count));
@@ -234,7 +294,6 @@ struct subaperture_decimation {
     }
   }
 
- private:
   void append(const subaperture_fit& fit, std::size_t count) {
     const auto first = static_cast<int>(weights.size());
     subapertures.push_back({first, static_cast<int>(count), static_cast<int>(kept.size()), fit.kept_count()});

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "aperture/sar/detail/backprojection/job.hpp"
 #include "aperture/sar/detail/backprojection/tile_bounds.hpp"
 
 namespace aperture::sar::detail {
@@ -50,12 +51,53 @@ struct measure_cell {
   }
 };
 
+/// The dwells of some pixels of a stripmap. Those that have no position or no pulses do not count.
+struct dwell_limits {
+  pulse_range core{INT32_MIN, INT32_MAX};  // lights them all
+  pulse_range span{INT32_MAX, INT32_MIN};  // lights any
+  int shortest = INT32_MAX;
+  int longest = 0;
+
+  APERTURE_INLINE void include(const dwell_limits& other) {
+    core = core.within(other.core);
+    span = {smaller(span.first, other.span.first), larger(span.end, other.span.end)};
+    shortest = smaller(shortest, other.shortest);
+    longest = larger(longest, other.longest);
+  }
+};
+
+struct measure_cell_dwells {
+  pixel_grid grid;
+  extent cell;
+  image_view<dwell_limits, host_memory> limits;  // in the executor's memory, whichever that is
+
+  APERTURE_INLINE void operator()(index_t x, index_t y) const {
+    dwell_limits all;
+    for (index_t row = y * cell.height; row < (y + 1) * cell.height; ++row) {
+      for (index_t column = x * cell.width; column < (x + 1) * cell.width; ++column) {
+        const dwell own = grid.clamped_dwell(column, row);
+        const pulse_range pulses{own.first,
+                                 static_cast<int>(smaller<index_t>(index_t{own.first} + own.count, INT32_MAX))};
+        if (own.count > 0 && is_finite(grid.clamped_position(column, row)))
+          all.include({pulses, pulses, own.count, own.count});
+      }
+    }
+    limits(x, y) = all;
+  }
+};
+
+/// The means, over a stripmap's pixels, of the shares of some pulses that go each way.
+struct dwell_shares {
+  double merged = 1;
+  double fringe = 0;
+};
+
 /// Subimages of one size, numbered row by row.
 struct subimage_layout {
-  extent size;   // of each, in pixels
-  extent count;  // across and down
-  std::vector<vec3> centers;
-  vec3 half_size;  // of a box that holds any of them
+  extent size;                // of each, in pixels
+  extent count;               // across and down
+  std::vector<vec3> centers;  // NaN for one that has no pixel
+  vec3 half_size;             // of a box that holds any of them
 };
 
 /// A grid's smallest subimages, of which all others are made.
@@ -82,13 +124,27 @@ class cell_boxes {
     for (const coordinate_limits& box : std::span(boxes_.data(), static_cast<std::size_t>(boxes_.size().area()))) {
       whole_.include(box);
       largest_ = each_larger(largest_, box.half_size());
+      filled_share_ += box.empty() ? 0 : 1 / static_cast<double>(boxes_.size().area());
     }
+    if (grid.dwells == nullptr) return;
+    image<dwell_limits, space> found(where, count_of(cell));
+    backend<space>::for_each(where, found.size(), measure_cell_dwells{grid, cell, {found.data(), found.size()}},
+                             4 * cell.area());
+    dwells_ = copy_to_host(where, found);
+    dwell_limits all;
+    for (index_t i = 0; i < dwells_.size().area(); ++i) all.include(dwells_.data()[i]);
+    shortest_dwell_ = std::max(all.shortest, all.longest / 4);
   }
 
   [[nodiscard]] extent image_size() const { return image_; }
   [[nodiscard]] extent cell_size() const { return cell_; }
   [[nodiscard]] const scene_frame& frame() const { return frame_; }
   [[nodiscard]] const coordinate_limits& whole() const { return whole_; }
+  /// Of the cells, those that have a pixel with a position.
+  [[nodiscard]] double filled_share() const { return filled_share_; }
+  [[nodiscard]] bool has_dwells() const { return dwells_.data() != nullptr; }
+  /// The merges allow for a window that varies as fast as this dwell's. Pixels with a shorter one get none.
+  [[nodiscard]] int shortest_dwell() const { return shortest_dwell_; }
 
   [[nodiscard]] extent count_of(extent subimage) const {
     return {divide_up(image_.width, subimage.width), divide_up(image_.height, subimage.height)};
@@ -105,28 +161,61 @@ class cell_boxes {
 
   /// `subimage` is a whole number of cells each way.
   [[nodiscard]] APERTURE_OUT_OF_LINE subimage_layout cut(extent subimage) const {
-    const extent cells{subimage.width / cell_.width, subimage.height / cell_.height};
     subimage_layout layout{subimage, count_of(subimage), {}, {}};
     for (index_t number = 0; number < layout.count.area(); ++number) {
-      const index_t left = number % layout.count.width * cells.width;
-      const index_t top = number / layout.count.width * cells.height;
-      coordinate_limits box;
-      for (index_t y = top; y < std::min(top + cells.height, boxes_.height()); ++y) {
-        for (index_t x = left; x < std::min(left + cells.width, boxes_.width()); ++x) box.include(boxes_(x, y));
-      }
-      layout.centers.push_back(frame_.to_world((box.empty() ? whole_ : box).middle()));
+      const coordinate_limits box = joined(boxes_, subimage, number);
+      layout.centers.push_back(box.empty() ? vec3{not_a_number<double>()} : frame_.to_world(box.middle()));
       layout.half_size = each_larger(layout.half_size, box.half_size());
     }
     return layout;
   }
 
+  /// For each subimage of a stripmap, those of `pulses` that light all of it. Where there are none it is [0, 0).
+  [[nodiscard]] std::vector<pulse_range> cores(extent subimage, pulse_range pulses) const {
+    std::vector<pulse_range> all;
+    for (index_t number = 0; number < count_of(subimage).area(); ++number) {
+      const dwell_limits limits = joined(dwells_, subimage, number);
+      const pulse_range core = limits.core.within(pulses);
+      all.push_back(limits.longest > 0 && limits.shortest >= shortest_dwell_ && core.count() > 0 ? core
+                                                                                                 : pulse_range{});
+    }
+    return all;
+  }
+
+  [[nodiscard]] APERTURE_OUT_OF_LINE dwell_shares shares(extent subimage, pulse_range pulses) const {
+    if (!has_dwells()) return {};
+    const double each = 1 / (static_cast<double>(pulses.count()) * filled_share_);
+    dwell_shares mean{0, 0};
+    for (const pulse_range& core : cores(subimage, pulses))
+      mean.merged += core.count() * each / static_cast<double>(count_of(subimage).area());
+    for (index_t i = 0; i < dwells_.size().area(); ++i)
+      mean.fringe += dwells_.data()[i].span.within(pulses).count() * each / static_cast<double>(dwells_.size().area());
+    mean.fringe = std::max(mean.fringe - mean.merged, 0.);
+    return mean;
+  }
+
  private:
+  template <class Limits>
+  [[nodiscard]] Limits joined(const host_image<Limits>& of_cells, extent subimage, index_t number) const {
+    const extent cells{subimage.width / cell_.width, subimage.height / cell_.height};
+    const pixel_index first = tiling{of_cells.size(), cells}.corner(number);
+    Limits all;
+    for (index_t y = first.row; y < std::min(first.row + cells.height, of_cells.height()); ++y) {
+      for (index_t x = first.column; x < std::min(first.column + cells.width, of_cells.width()); ++x)
+        all.include(of_cells(x, y));
+    }
+    return all;
+  }
+
   extent image_;
   extent cell_;
   scene_frame frame_;
   host_image<coordinate_limits> boxes_;
   coordinate_limits whole_;
   vec3 largest_;
+  double filled_share_ = 0;
+  host_image<dwell_limits> dwells_;
+  int shortest_dwell_ = 0;
 };
 
 }  // namespace aperture::sar::detail

@@ -1,4 +1,4 @@
-// The steps of range compression around the FFT: screen, tally and load before it, and deskew after.
+// The steps of range compression around the FFT: screen, tally and load before it, and deskew and gate after.
 #pragma once
 
 #include "aperture/core/detail/math.hpp"
@@ -27,6 +27,7 @@ struct loading_pulse {
   double band_scale = 1;   // one over the sum of the band's own window
   double first_delay = 0;  // of the bins, in seconds behind the reference that the radar used
   double delay_step = 0;
+  index_t gate_start = 0;  // the first bin that is kept
 
   static loading_pulse from(const pulse& one, sample_band band, double weight, const compression_options& options,
                             index_t bins) {
@@ -103,10 +104,11 @@ struct tally_total {
   }
 };
 
-/// Writes one point of the FFT's input: a sample, windowed and rotated, or the padding.
+/// Writes one point of the FFT's input: a sample, windowed and rotated. The padding is zero already. A pulse whose
+/// direction is reversed reaches one point farther, so there is one call more than there are samples.
 template <real T, class Space>
 struct load_spectrum {
-  image_view<const complex<T>, Space> samples;  // may have fewer rows than the spectra
+  image_view<const complex<T>, Space> samples;
   const loading_pulse* pulses;
   const T* sample_weights;
   bool banded;  // Then those lack the window, which spans each pulse's own band.
@@ -114,8 +116,9 @@ struct load_spectrum {
   const pulse_tally* divide_by;  // or null
   image_view<complex<T>, Space> spectra;
 
-  APERTURE_INLINE void operator()(index_t point, index_t pulse) const {
-    store_aligned(&spectra(point, pulse), pulse < samples.height() ? value(point, pulse) : complex<T>{});
+  APERTURE_INLINE void operator()(index_t which, index_t pulse) const {
+    const index_t point = which - samples.width() / 2 + (which < samples.width() / 2 ? spectra.width() : 0);
+    store_aligned(&spectra(point, pulse), value(point, pulse));
   }
 
  private:
@@ -145,6 +148,28 @@ struct deskew_bin {
   APERTURE_INLINE void operator()(index_t bin, index_t pulse) const {
     const double delay = pulses[pulse].first_delay + static_cast<double>(bin) * pulses[pulse].delay_step;
     bins(bin, pulse) = bins(bin, pulse) * precise_phasor(wrapped_radians<T>(cycles_per_square_second * delay * delay));
+  }
+};
+
+/// Keeps the bins of a range gate. A gate at one end of a periodic profile holds the other end's last few bins in its
+/// own far margin, so that taps wrap round it as they would round the whole profile.
+template <real T, class Space>
+struct gate_bin {
+  static constexpr index_t wrapping_bins = 4;
+
+  const loading_pulse* pulses;
+  image_view<const complex<T>, Space> profiles;
+  image_view<complex<T>, Space> gated;
+
+  APERTURE_INLINE void operator()(index_t bin, index_t pulse) const {
+    const index_t last_start = profiles.width() - gated.width();
+    index_t start = pulses[pulse].gate_start;
+    if (start == 0 && bin >= gated.width() - wrapping_bins) {
+      start = last_start;
+    } else if (start == last_start && bin < wrapping_bins) {
+      start = 0;
+    }
+    store_aligned(&gated(bin, pulse), load_aligned(&profiles(start + bin, pulse)));
   }
 };
 

@@ -28,7 +28,7 @@ class general_model : public offset_model<V, range_model::exact, Pixels> {
         set_lane(dwells_[member].middle, lane,
                  static_cast<T>(half + own.first - static_cast<double>(terms.first_pulse)));
         set_lane(dwells_[member].reach, lane, static_cast<T>(own.count > 0 ? half + 1 : 0));
-        set_lane(dwells_[member].step, lane, static_cast<T>(terms.window.step(own.count)));
+        set_lane(dwells_[member].step, lane, static_cast<T>(own.count > 0 ? terms.window.step(own.count) : 0));
       }
     }
   }
@@ -43,7 +43,7 @@ class general_model : public offset_model<V, range_model::exact, Pixels> {
       weights[member] = V(1);
       bins[member] = phases[member] = V(0);
     }
-    if (has_dwells_) weigh(V(static_cast<T>(pulse.number)), terms.window, weights);
+    if (has_dwells_) weigh(V(static_cast<T>(pulse.number)), terms, weights);
 
     APERTURE_UNROLL_BY(1)
     for (int leg = 0; leg < (terms.receivers == nullptr ? 1 : 2); ++leg) {
@@ -68,16 +68,19 @@ class general_model : public offset_model<V, range_model::exact, Pixels> {
     V step;   // of the window's angle
   };
 
-  APERTURE_INLINE void weigh(const V& number, const window_series<T>& window, V (&weights)[Pixels]) const {
+  /// `general_terms::weight`, with no branch.
+  APERTURE_INLINE void weigh(const V& number, const general_terms<T>& terms, V (&weights)[Pixels]) const {
+    const V cut(terms.is_merged() ? 0 : 1);
+    const V beyond_reach(terms.is_merged() ? 0x1p22F : 0);
     const auto distance = [&](int member) APERTURE_INLINE_LAMBDA {
-      return smaller(absolute(number - dwells_[member].middle), dwells_[member].reach);
+      return smaller(absolute(number - dwells_[member].middle), dwells_[member].reach + beyond_reach);
     };
     APERTURE_UNROLL
     for (int member = 0; member < Pixels; ++member) weights[member] = distance(member) * dwells_[member].step;
-    window.weigh(weights);
+    terms.window.weigh(weights);
     APERTURE_UNROLL
     for (int member = 0; member < Pixels; ++member)
-      weights[member] = weights[member] * smaller(dwells_[member].reach - distance(member), V(1));
+      weights[member] = weights[member] * smaller(multiply_add(-cut, distance(member), dwells_[member].reach), V(1));
   }
 
   pixel_dwell dwells_[Pixels];
