@@ -11,7 +11,9 @@ from harness import ProgramTest, error_db, np
 from test_scale import mebibytes_held
 
 SPOT = dict(vectors=11566, samples=14399, bandwidth=6e8, track=30000, spacing=0.25, half_sides=(1500, 1500))
-STRIP = dict(vectors=24000, samples=8000, bandwidth=2e8, track=30000, aperture=12000, spacing=0.7, half_sides=(2500, 9000))
+STRIP = dict(
+    vectors=24000, samples=8000, bandwidth=2e8, track=30000, aperture=12000, spacing=0.7, half_sides=(2500, 9000)
+)
 FILES = dict(spot=SPOT, bistatic=SPOT | dict(receiver=(-3000, 500, 2000), half_sides=(750, 750)), strip=STRIP)
 
 

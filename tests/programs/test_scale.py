@@ -83,9 +83,8 @@ class Ranks(ProgramTest):
         self.refuses("absent.cphd", "rank 2: absent.cphd: cannot be opened", launcher=others)
 
     def test_a_rank_that_fails_or_dies_in_mid_work_leaves_nothing(self):
-        flags = (
-            "--size 3000x6000 --spacing 0.005 --precision double --method direct -o out.npy -o out.png"
-        )
+        # With little memory each tile reads the file again, and so meets its end.
+        flags = f"--size 3000x6000 --spacing 0.005 --method direct {little_memory(16)} -o out.npy -o out.png"
         for dies in (False, True):
             Collection(vectors=60000, samples=32, half_sides=(9, 9)).write(self.folder / "in.cphd")
             shutil.copy(self.folder / "in.cphd", self.folder / "own.cphd")
@@ -97,7 +96,10 @@ class Ranks(ProgramTest):
                 process = int(job.stdout.readline())
                 time.sleep(1.5)
                 os.kill(process, 9) if dies else os.truncate(self.folder / "own.cphd", 100)
-                said = job.communicate(timeout=120)[0]
+                try:
+                    said = job.communicate(timeout=120)[0]
+                finally:
+                    job.terminate()
             self.assertNotEqual(job.returncode, 0)
             self.assertEqual(re.findall(r"^sar_image: [^:]*", said, re.M), [] if dies else ["sar_image: rank 1"], said)
             self.assertEqual(sorted(path.name for path in self.folder.iterdir()), ["in.cphd", "own.cphd"])

@@ -189,6 +189,17 @@ TEST_CASE("autofocus: of 200 scenes none gets worse, and each blurred one is men
   ON_GPU(check_many_scenes(gpu_float_rig()));
 }
 
+TEST_CASE("autofocus: noise that leaks from the fitted look into the other, a range cell away, is no evidence") {
+  seeded_scene scene(235);  // With this noise, two picks share a range and a third is 5.6 bins from it.
+  std::mt19937 random(235);
+  std::normal_distribution<double> normal(0, 0.7);
+  for (ap::index_t i = 0; i < scene.data.samples.size().area(); ++i) {
+    scene.data.samples.data()[i].im = normal(random);
+    scene.data.samples.data()[i].re = normal(random);
+  }
+  CHECK(is_zero(cpu_float_rig().focus(scene.data, scene.grid, options_for(scene.data), {})));
+}
+
 TEST_CASE("autofocus: bad options, and a correction with no carrier, are refused by name") {
   const history data = echoes(sar::make_pulses({.pulses = 8, .samples_per_pulse = 32}), 32, {{}});
   const auto refuses = [&](const char* words, const sar::autofocus_options& options) {

@@ -30,9 +30,14 @@ struct history_facts {
   }
 
   /// Those within a resolution cell in range, which is about 4 mix bins, see the same noise and are no new evidence.
+  [[nodiscard]] bool share_a_range(std::size_t one, std::size_t other) const {
+    return !(std::abs(bins[one] - bins[other]) > 1 + 4 * mix);
+  }
+
   [[nodiscard]] double scatterers_sharing_noise(std::size_t row) const {
-    return static_cast<double>(
-        std::ranges::count_if(bins, [&](double bin) { return !(std::abs(bin - bins[row]) > 1 + 4 * mix); }));
+    double count = 0;
+    for (std::size_t other = 0; other < bins.size(); ++other) count += share_a_range(row, other) ? 1 : 0;
+    return count;
   }
 };
 
@@ -61,6 +66,10 @@ struct sharpness_change {
     constexpr double least_deviations = 6;
     return after - before > least_deviations * std::sqrt(variance);
   }
+
+  /// The looks are independent only at one range. A cell apart their noise correlates by up to a half, so a fit to
+  /// noise gives the held-out look about a fiftieth of its own gain, however significant that may be.
+  [[nodiscard]] bool keeps_up_with(double fitted_gain) const { return after - before > fitted_gain / 16; }
 
   /// `modulation` is the share of the scatterer's power in which its amplitude varies. A row of point targets gains
   /// under 6 times that when it is wrongly collapsed into one.

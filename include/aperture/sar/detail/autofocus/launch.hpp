@@ -59,7 +59,8 @@ class APERTURE_HIDDEN autofocus_engine {
     phase_estimator<T, Executor> estimator(where_, histories.size());
     for (; result.rounds < options_.rounds; ++result.rounds) {
       backend<space>::clear(where_, storage.data(), storage.bytes());
-      auto phases = estimator.confirmed_estimate(histories, take_histories(read, result.phases, histories));
+      auto phases =
+          estimator.confirmed_estimate(histories, take_histories(read, result.phases, histories), result.rounds == 0);
       if (!phases) break;
       std::ranges::transform(*phases, result.phases, phases->begin(), std::plus{});
       const double sharpness = form_image(read, *phases);

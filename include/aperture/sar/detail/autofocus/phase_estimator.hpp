@@ -88,23 +88,39 @@ class APERTURE_HIDDEN phase_estimator {
         fft_(where, padded_.size(), {.dimensions = 1}),
         scratch_(where) {}
 
-  /// The correction for each pulse, or nothing if the evidence does not bear it out.
+  /// The correction for each pulse, or nothing if the evidence does not bear it out. The first round has to show that
+  /// there is an error at all, and later ones only refine it. Scatterers that share a range can mislead the first, so
+  /// their histories are then erased, and the others get their turn.
   std::optional<std::vector<double>> confirmed_estimate(const phase_histories<T, space>& histories,
-                                                        const history_facts& facts) {
+                                                        const history_facts& facts, bool is_first) {
     const auto found_from = [&](const phase_histories<T, space>& look) {
       std::vector<double> correction = estimate(look);
       unwrap_and_detrend(correction);
       return correction;
     };
     if (facts.mix == 0) return std::nullopt;  // One frequency has no second look.
-    std::vector<double> from_one_look = found_from(histories.look(facts.mix));
-    if (!is_borne_out(histories, facts, from_one_look)) return std::nullopt;
-    // The whole band has half the noise. But it may also see a row of scatterers that one look did not.
-    std::vector<double> from_both = found_from(histories);
-    return is_borne_out(histories, facts, from_both) ? std::move(from_both) : std::move(from_one_look);
+    for (int attempt = 0; attempt < (is_first ? 3 : 1); ++attempt) {
+      std::vector<double> from_one_look = found_from(histories.look(facts.mix));
+      const judgement first = judge(histories, facts, from_one_look, is_first);
+      if (first.is_borne_out) {
+        // The whole band has half the noise. But it may also see a row of scatterers that one look did not.
+        std::vector<double> from_both = found_from(histories);
+        return judge(histories, facts, from_both, false).is_borne_out ? std::move(from_both) : std::move(from_one_look);
+      }
+      for (const index_t row : first.misleading) {
+        for (const auto& part : {histories.center, histories.slope})
+          on::clear(where_, part.row(row), part.width() * index_t{sizeof(complex<T>)});
+      }
+    }
+    return std::nullopt;
   }
 
  private:
+  struct judgement {
+    bool is_borne_out = false;
+    std::vector<index_t> misleading{};  // if not, the scatterers that it most likely came from
+  };
+
   static constexpr int sharpening_steps = 5;
   static constexpr double narrowest_window = 6;  // resolution cells, either side
 
@@ -127,10 +143,16 @@ class APERTURE_HIDDEN phase_estimator {
   }
 
   /// See evidence.hpp. The look with -mix is the held-out one.
-  bool is_borne_out(const phase_histories<T, space>& histories, const history_facts& facts,
-                    std::span<const double> correction) {
-    if (std::ranges::all_of(correction, [](double phase) { return phase == 0; })) return false;
+  judgement judge(const phase_histories<T, space>& histories, const history_facts& facts,
+                  std::span<const double> correction, bool rules_out_leak) {
     const auto before = moments(histories.look(-facts.mix), std::vector<double>(correction.size()));
+    judgement found;
+    const auto strongest = std::ranges::max_element(before, {}, &spectrum_moments::fourth) - before.begin();
+    for (std::size_t row = 0; row < before.size(); ++row) {
+      if (facts.share_a_range(row, static_cast<std::size_t>(strongest)))
+        found.misleading.push_back(static_cast<index_t>(row));
+    }
+    if (std::ranges::all_of(correction, [](double phase) { return phase == 0; })) return found;
     const auto after = moments(histories.look(-facts.mix), correction);
     const auto bins = static_cast<double>(padded_.width());
     std::vector<sharpness_change> changes;
@@ -141,7 +163,15 @@ class APERTURE_HIDDEN phase_estimator {
       one.variance *= facts.scatterers_sharing_noise(row);
       all = all + one;
     }
-    if (!all.is_significant()) return false;
+    if (!all.is_significant()) return found;
+    const auto fitted_fourth = [&](std::span<const double> phases) {
+      double sum = 0;
+      for (const spectrum_moments& row : moments(histories.look(facts.mix), phases)) sum += row.fourth;
+      return sum;
+    };
+    if (rules_out_leak &&
+        !all.keeps_up_with(fitted_fourth(correction) - fitted_fourth(std::vector<double>(correction.size()))))
+      return found;
 
     const auto held_out = sum_blocks(histories.look(-facts.mix), facts, correction);
     const auto fitted = sum_blocks(histories.look(facts.mix), facts, correction);
@@ -149,8 +179,13 @@ class APERTURE_HIDDEN phase_estimator {
       return is_phase_error(changes, {fitted, taper}, {held_out, taper});
     };
     // Profiles from elsewhere may carry a window that they do not record.
-    return passes({window_shape::none}) ||
-           (std::ranges::all_of(facts.weights, [](double one) { return one == 1 || one == 0; }) && passes({}));
+    found.is_borne_out =
+        passes({window_shape::none}) ||
+        (std::ranges::all_of(facts.weights, [](double one) { return one == 1 || one == 0; }) && passes({}));
+    for (std::size_t row = 0; row < changes.size(); ++row) {
+      if (changes[row].is_significant()) found.misleading.push_back(static_cast<index_t>(row));
+    }
+    return found;
   }
 
   /// Leaves the corrected histories' spectra in `padded_`.

@@ -128,6 +128,7 @@ struct subimage_choice {
   /// If set, each subimage has its own merged pulses, and marked subimages are skipped. If not, only the marked ones
   /// are done.
   bool own_pulses = false;
+  double share = 1;  // of the image's tiles, those that are expected to be done
 };
 
 /// Lists the tiles of each chosen subimage. A tile that is not to be done is -1.
@@ -196,7 +197,7 @@ struct projection_job {
   using value_type = T;
 
   pixel_grid grid;
-  image_view<complex<T>, Space> sums;  // a frame for each split, unless the tiles are listed
+  image_view<complex<T>, Space> sums;  // a frame for each split, unless each has its own tiles
   bool accumulate;
   Bins bins;
   int bin_count;
@@ -209,11 +210,12 @@ struct projection_job {
   dwell_fringe fringe;
   pixel_layout layout;
   index_t tiles_per_split;
-  const int* listed_tiles;  // for each split, or null if every split does every tile
+  const int* listed_tiles;  // or null for all
+  bool own_tiles;           // Each split is a subimage, with its own part of that list.
 
   /// The tile of a block, or -1 for none.
   [[nodiscard]] APERTURE_INLINE index_t tile_of(index_t block, int split) const {
-    return listed_tiles == nullptr ? block : listed_tiles[split * tiles_per_split + block];
+    return listed_tiles == nullptr ? block : listed_tiles[(own_tiles ? split * tiles_per_split : 0) + block];
   }
 
   /// A tile's pulses are split over several blocks where the tiles alone would not fill the processor.
@@ -224,7 +226,7 @@ struct projection_job {
   APERTURE_INLINE void store(pixel_index pixel, int split, complex<T> sum) const {
     if (layout.transposed) pixel = {pixel.row, pixel.column};
     if (pixel.column >= sums.width() || pixel.row >= sums.height()) return;
-    complex<T>& target = sums(pixel.column, pixel.row, listed_tiles == nullptr ? split : 0);
+    complex<T>& target = sums(pixel.column, pixel.row, own_tiles ? 0 : split);
     target = accumulate ? target + sum : sum;
   }
 };
@@ -241,8 +243,12 @@ struct sum_splits {
   image_view<const complex<T>, Space> splits;
   image_view<complex<T>, Space> image;
   bool accumulate;
+  subimage_choice only;
 
   APERTURE_INLINE void operator()(index_t x, index_t y) const {
+    if (only.marks != nullptr &&
+        only.marks[y / only.size.height * divide_up(image.width(), only.size.width) + x / only.size.width] == 0)
+      return;
     complex<T> sum{};
     for (index_t split = 0; split < splits.frames(); ++split) sum = sum + splits(x, y, split);
     image(x, y) = accumulate ? image(x, y) + sum : sum;

@@ -127,9 +127,10 @@ class APERTURE_HIDDEN projection_engine {
     const projection_plan plan = choose_plan(whole.geometry, whole.degree, whole.bins.width(), whole.subimages.size);
     const int resident = backend<space>::resources(where_, plan.shape.resident_blocks).resident_blocks;
     const index_t total = std::ssize(whole.geometry.pulses);
-    const index_t partial_sums = whole.subimages.count > 0 ? 0 : whole.split_bytes / index_t{sizeof(complex<T>)};
-    const int splits = choose_splits(tiles_of(plan.shape, plan.expected.pixels).count(), resident, size().area(),
-                                     std::min<index_t>(total, policies::pulses_per_launch), partial_sums);
+    const auto tiles = static_cast<double>(tiles_of(plan.shape, plan.expected.pixels).count());
+    const int splits = choose_splits(static_cast<index_t>(std::ceil(tiles * whole.subimages.share)), resident,
+                                     size().area(), std::min<index_t>(total, policies::pulses_per_launch),
+                                     whole.split_bytes / index_t{sizeof(complex<T>)});
     const index_t per_pass = std::min<index_t>(policies::pulses_per_launch, index_t{splits} * longest_sum);
 
     for (index_t first = 0; first < total; first += per_pass)
@@ -246,8 +247,10 @@ class APERTURE_HIDDEN projection_engine {
     if constexpr (policies::in_constant) {
       launch_with(pulse_table<policies::pulses_per_launch>(pass.geometry.pulses));
     } else {
-      const auto uploaded = scratch_.upload(where_, pass.geometry.pulses);
-      launch_with(static_cast<const projection_pulse*>(uploaded.get()));
+      const projection_pulse* there = pass.geometry.uploaded;
+      const auto uploaded =
+          scratch_.upload(where_, pass.geometry.pulses.first(there ? 0 : pass.geometry.pulses.size()));
+      launch_with(there ? there : uploaded.get());
     }
   }
 
@@ -275,9 +278,10 @@ class APERTURE_HIDDEN projection_engine {
     const extent list_size{pass.subimages.size.area() / tiles.tile.area(), pass.subimages.count};
     const auto listed = scratch_.template take<int>(list_size);
     if (listed) backend<space>::for_each(where_, list_size, list_tiles{pass.subimages, tiles, listed.get()}, 16);
-    const index_t tiles_per_split = in_subimages ? list_size.area() / splits : tiles.count();
+    const bool own_tiles = pass.subimages.own_pulses;
+    const index_t tiles_per_split = in_subimages ? list_size.area() / (own_tiles ? splits : 1) : tiles.count();
 
-    const auto partial = scratch_.template take<complex<T>>(size(), splits > 1 && !in_subimages ? splits : 0);
+    const auto partial = scratch_.template take<complex<T>>(size(), splits > 1 && !own_tiles ? splits : 0);
     const sums_view sums = partial ? sums_view{partial.get(), size(), 0, {.count = splits}} : pass.image;
 
     const int words_per_block = 1 + divide_up(per_split, 32);
@@ -304,7 +308,8 @@ class APERTURE_HIDDEN projection_engine {
         .fringe = pass.fringe,
         .layout = plan.expected.pixels,
         .tiles_per_split = tiles_per_split,
-        .listed_tiles = listed.get()};
+        .listed_tiles = listed.get(),
+        .own_tiles = own_tiles};
     launch_if_planned<shape_of(range_model::recurrence, Degree), Degree>(job, plan);
     if constexpr (has_small_shape && Degree == 1) launch_if_planned<small_image_shape, Degree>(job, plan);
     launch_if_planned<shape_of(range_model::polynomial, Degree), Degree>(job, plan);
@@ -318,7 +323,8 @@ class APERTURE_HIDDEN projection_engine {
     rest.job.accumulate = job.accumulate || plan.shape.model != range_model::direct;
     backend<space>::run_blocks(where_, {tiles_per_split * rest.blocks_per_tile(), splits}, 0, rest);
     if (partial)
-      backend<space>::for_each(where_, size(), sum_splits<T, space>{sums, pass.image, pass.accumulate}, splits);
+      backend<space>::for_each(where_, size(), sum_splits<T, space>{sums, pass.image, pass.accumulate, pass.subimages},
+                               splits);
   }
 
   template <tile_shape Shape, int Degree, class Job>

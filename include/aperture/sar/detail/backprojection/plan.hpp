@@ -83,12 +83,14 @@ struct planned_pulses {
   std::span<const vec3> receivers;
   index_t first;  // as dwells count
   bool merged = false;
+  const projection_pulse* uploaded = nullptr;  // a copy in the executor's memory, if one has been made
 
   [[nodiscard]] const vec3* receiver_of(index_t pulse) const {
     return receivers.empty() ? nullptr : receivers.data() + pulse;
   }
   [[nodiscard]] planned_pulses slice(index_t start, index_t count) const {
-    return {part_of(pulses, start, count), part_of(receivers, start, count), first + start};
+    return {part_of(pulses, start, count), part_of(receivers, start, count), first + start, merged,
+            uploaded == nullptr ? nullptr : uploaded + start};
   }
 };
 

@@ -91,7 +91,7 @@ class APERTURE_HIDDEN projector_on final : public projector<T, memory_space_of<E
 
  private:
   /// Returns whether it has done the work. Other tunings would only add to the time to compile.
-  bool factorize(const request& work, const range_profiles<T, space>& profiles, const backprojection_options& options,
+  bool factorize(request work, const range_profiles<T, space>& profiles, const backprojection_options& options,
                  const merge_control& control, backprojection_report& report) {
     report.fallback = fallback_reason::tuning;
     if constexpr (factorizes) {
@@ -101,6 +101,8 @@ class APERTURE_HIDDEN projector_on final : public projector<T, memory_space_of<E
       if (!cells_) cells_ = cell_boxes(engine_.where(), engine_.grid(), engine_.smallest_subimage());
       const bool verifies = options.factorization.verify && !control.checks_later && !work.accumulate &&
                             backend<space>::may_wait(engine_.where());
+      const auto uploaded = engine_.scratch().upload(engine_.where(), work.geometry.pulses);
+      work.geometry.uploaded = uploaded.get();
       ffbp_budget asked = wanted;
       for (int attempt = 0; attempt < 3; ++attempt) {
         const ffbp_outcome done =
@@ -125,9 +127,8 @@ class APERTURE_HIDDEN projector_on final : public projector<T, memory_space_of<E
     const bool is_first = !check_ || !work.accumulate;
     if (!check_) check_.emplace(engine_.where(), engine_.grid(), scratch_bytes);
     if (is_first) check_->clear();
-    const auto pulses = engine_.scratch().upload(engine_.where(), work.geometry.pulses);
     const auto receivers = engine_.scratch().upload(engine_.where(), work.geometry.receivers);
-    check_->add(work.bins, work.periodic, band, pulses.get(),
+    check_->add(work.bins, work.periodic, band, work.geometry.uploaded,
                 {receivers.get(), work.geometry.first, work.dwell_window});
   }
 

@@ -21,7 +21,7 @@ struct ffbp_task {
   double leaf_cost;    // the same for a merged pulse
   ffbp_costs costs;
   double least_saving = 0;
-  bool first_pass = true;  // Later ones are planned while the GPU works.
+  double queued_cost = 0;  // of the pass before, during which the host plans this one
   cpu host{};
 
   /// The squared error that each level's decimation may leave in its worst pulse. The mean is some 10 dB less.
@@ -100,7 +100,7 @@ inline std::optional<double> cost_of(const factorization& chosen, const ffbp_tas
   const double given = pulses;
   const double room = task.bytes_per_level(cells, pulses, chosen.levels);
   double each_pass = 0;
-  double fitting = 0;
+  double fitting = task.costs.per_fitted_pass;
   for (int level = 0; level < chosen.levels; ++level) {
     const extent subimages = cells.count_of(chosen.subimage_size(level));
     const vec3 half_size = cells.rough_half_size(chosen.subimage_size(level));
@@ -114,7 +114,7 @@ inline std::optional<double> cost_of(const factorization& chosen, const ffbp_tas
     each_pass += task.costs.per_launch * std::floor(static_cast<double>(subimages.height) / rows_at_once);
   }
   each_pass += task.projection_cost(cells, chosen.shares, given, pulses);
-  return (task.first_pass ? fitting : 0) + each_pass + (chosen.passes - 1) * std::max(each_pass, fitting);
+  return std::max(fitting - task.queued_cost, 0.) + each_pass + (chosen.passes - 1) * std::max(each_pass, fitting);
 }
 
 /// Fills in the passes and the cost, or else the obstacle.

@@ -11,6 +11,7 @@ struct ffbp_costs {
   double per_uneven_bin;
   double per_pixel_pass;    // to set a tile up and store it
   double per_fitted_pulse;  // on the host
+  double per_fitted_pass;   // there too
   double per_launch;
   double least_saving;  // for the automatic method, which leaves a job of a few milliseconds direct
   int bins_per_block;
@@ -24,6 +25,7 @@ APERTURE_HIDDEN ffbp_costs default_ffbp_costs([[maybe_unused]] const Executor& w
             .per_uneven_bin = 4,
             .per_pixel_pass = 8,
             .per_fitted_pulse = 300,
+            .per_fitted_pass = 0,
             .per_launch = 5e4,
             .least_saving = 5e7,
             .bins_per_block = 16,
@@ -33,6 +35,7 @@ APERTURE_HIDDEN ffbp_costs default_ffbp_costs([[maybe_unused]] const Executor& w
           .per_uneven_bin = 11,
           .per_pixel_pass = 25,
           .per_fitted_pulse = 3e5,
+          .per_fitted_pass = 8e8,
           .per_launch = 6e7,
           .least_saving = 3e9,
           .bins_per_block = 64,

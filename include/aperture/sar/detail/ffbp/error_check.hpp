@@ -90,10 +90,23 @@ struct compare_at_sample {
   }
 };
 
+/// Leaves only two rows for the host to fetch.
+template <class Space>
+struct fold_energies {
+  image_view<double, Space> results;
+
+  APERTURE_INLINE void operator()(index_t which, index_t /*y*/) const {
+    double total = 0;
+    for (index_t row = 1; row < results.height(); ++row) total += results(which, row);
+    results(which, 1) = total;
+  }
+};
+
 /// Sums over an image's pixels.
 struct measured_error {
   double error = 0;  // of squares, against the exact sum
   double energy = 0;
+  double most_error = 0;  // that the sample leaves likely
 
   /// Against the direct method, which has an error of its own.
   [[nodiscard]] double db(const ffbp_budget& budget) const {
@@ -105,9 +118,9 @@ struct measured_error {
                            budget.direct_error * budget.direct_error);
   }
 
-  /// How many times too large the error is. A sample can read a little low, so this allows a margin.
+  /// How many times too large the error may be.
   [[nodiscard]] double excess(const ffbp_budget& budget) const {
-    return error == 0 ? 0 : power_of_db(2) * error / std::max(budget.own_share() * energy, DBL_MIN);
+    return error == 0 ? 0 : most_error / std::max(budget.own_share() * energy, DBL_MIN);
   }
 };
 
@@ -151,11 +164,15 @@ class APERTURE_HIDDEN error_check {
     backend<space>::for_each(where_, results_.size(),
                              compare_at_sample<T, space>{sample_, formed, parts_, sums_.data(), results_.view()},
                              64 + formed.size().area() / results_.size().area());
-    const auto found = copy_to_host(where_, results_);
+    backend<space>::for_each(where_, {sample_.count, 1}, fold_energies<space>{results_.view()}, results_.height());
+    const auto found = copy_to_host(where_, results_.view().rows(0, 2));
     const double* energies = found.data() + sample_.count;
-    return {std::accumulate(found.data(), energies, 0.) * static_cast<double>(formed.size().area()) /
-                static_cast<double>(sample_.count),
-            std::accumulate(energies, found.data() + found.size().area(), 0.)};
+    const double sampled = std::accumulate(found.data(), energies, 0.);
+    const double error = sampled * static_cast<double>(formed.size().area()) / static_cast<double>(sample_.count);
+    // A sample can read low, and the more so the fewer of its pixels hold the error. This allows four standard errors.
+    const double spread = std::sqrt(std::inner_product(found.data(), energies, found.data(), 0.)) / sampled;
+    return {error, std::accumulate(energies, energies + sample_.count, 0.),
+            error * (spread < 0.15 ? 1 + 4 * spread : power_of_db(2))};
   }
 
   [[nodiscard]] index_t bytes() const { return sums_.bytes() + results_.bytes(); }

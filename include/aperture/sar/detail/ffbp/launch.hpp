@@ -86,7 +86,7 @@ class APERTURE_HIDDEN ffbp_engine {
       request pass = whole.slice(first, plan.pulses);
       if (plan.obstacle == fallback_reason::none) {
         const auto aligned = direct_.align(pass.bins);
-        outcome.model = launch_pass(pass, plan);
+        outcome.model = launch_pass(pass, plan, options.factorization.scratch_bytes);
         outcome.pulses_factorized += plan.pulses;
         outcome.levels = std::max(outcome.levels, static_cast<int>(plan.levels.size()));
       } else {
@@ -94,7 +94,7 @@ class APERTURE_HIDDEN ffbp_engine {
         outcome.fallback = plan.obstacle;
       }
       first += plan.pulses;
-      task.first_pass = false;
+      task.queued_cost = plan.cost;
       task.least_saving = 0;
     }
     return outcome;
@@ -130,7 +130,7 @@ class APERTURE_HIDDEN ffbp_engine {
   }
 
   level_memory set_up(const level_plan& level) {
-    std::vector<merge_weights<T>> weights(level.merges.weights.size());
+    std::vector<merge_weights<T>> weights(level.sources.size());
     for (std::size_t pulse = 0; pulse < weights.size(); ++pulse) {
       for (int kept = 0; kept < most_kept; ++kept)
         weights[pulse].to_kept[kept] = static_cast<T>(level.merges.weights[pulse].to_kept[kept]);
@@ -147,51 +147,64 @@ class APERTURE_HIDDEN ffbp_engine {
             level.shift.design<T>()};
   }
 
-  range_model launch_pass(const request& pass, const pass_plan& plan) {
-    const subimage_layout& leaves = plan.levels.back().subimages;
-    pass_state state{pass, plan,
-                     direct_.choose_plan({plan.leaf_pulses, plan.leaf_receivers, 0, true}, 3, most_bins, leaves.size)};
-    state.levels.reserve(plan.levels.size());
-    for (const level_plan& level : plan.levels) state.levels.push_back(set_up(level));
-    const auto pulses = scratch_.upload(where_, pass.geometry.pulses);
+  range_model launch_pass(const request& pass, const pass_plan& plan, index_t scratch_bytes) {
     const auto cores = upload(plan.cores);
+    const auto near_ends = mark_near_ends(pass, plan, cores.get());
+    project_unmerged(pass, plan, cores.get(), near_ends.get(), scratch_bytes);
+
     const auto leaf_receivers = upload(plan.leaf_receivers);
     const auto leaf_numbers = upload(plan.leaf_numbers);
-    state.cores = cores.get();
-    state.leaf_terms = {leaf_receivers.get(), pass.geometry.first, pass.dwell_window, leaf_numbers.get(),
-                        plan.levels.back().kept()};
-
-    // What cannot be merged is done directly: subimages at the profiles' ends, and the fringes of a stripmap's dwells.
-    const index_t leaf_count = leaves.count.area();
-    const auto near_ends = scratch_.template take<std::uint8_t>(plan.may_reach_ends ? leaf_count : 0);
-    if (near_ends) {
-      const auto receivers = scratch_.upload(where_, pass.geometry.receivers);
-      backend<space>::clear(where_, near_ends.get(), leaf_count);
-      backend<space>::for_each(where_, {leaf_count, divide_up(plan.pulses, mark_ends::pulses_per_call)},
-                               mark_ends{plan.ends, state.levels.back().centers.get(), cores.get(), pulses.get(),
-                                         receivers.get(), pass.geometry.first, plan.pulses, near_ends.get()},
-                               4 * mark_ends::pulses_per_call);
-    }
-    request rest = pass;
-    if (cores) {
-      if (near_ends)
-        backend<space>::for_each(where_, {leaf_count, 1}, empty_marked_cores{near_ends.get(), cores.get()});
-      rest.split_bytes = 0;
-      for (const bool after : {false, true}) {
-        rest.fringe = {cores.get(), leaves.size, after};
-        rest.accumulate = pass.accumulate || after;
-        direct_.project(rest);
-      }
-    } else if (near_ends) {
-      state.near_ends = near_ends.get();
-      rest.subimages = {leaves.size, 0, leaf_count, near_ends.get(), false};
-      direct_.project(rest);
-    }
-
+    pass_state state{.pass = pass,
+                     .plan = plan,
+                     .leaf_plan = direct_.choose_plan({plan.leaf_pulses, plan.leaf_receivers, 0, true}, 3, most_bins,
+                                                      plan.levels.back().subimages.size),
+                     .near_ends = cores ? nullptr : near_ends.get(),
+                     .cores = cores.get(),
+                     .leaf_terms = {leaf_receivers.get(), pass.geometry.first, pass.dwell_window, leaf_numbers.get(),
+                                    plan.levels.back().kept()}};
+    state.levels.reserve(plan.levels.size());
+    for (const level_plan& level : plan.levels) state.levels.push_back(set_up(level));
     const subimage_profiles<T> collection{
-        projector::bins_of(pass.bins), pulses.get(), static_cast<int>(pass.bins.width()), 0, 1, 0};
+        projector::bins_of(pass.bins), pass.geometry.uploaded, static_cast<int>(pass.bins.width()), 0, 1, 0};
     descend(state, 0, collection, 0, plan.levels[0].subimages.count.height);
     return state.leaf_plan.shape.model;
+  }
+
+  /// A mark for each of the last level's subimages, or nothing if none can come near the end of a profile.
+  buffer<std::uint8_t> mark_near_ends(const request& pass, const pass_plan& plan, pulse_range* cores) {
+    const subimage_layout& leaves = plan.levels.back().subimages;
+    const index_t count = leaves.count.area();
+    auto marks = scratch_.template take<std::uint8_t>(plan.may_reach_ends ? count : 0);
+    if (!marks) return marks;
+    const auto centers = upload(leaves.centers);
+    const auto receivers = scratch_.upload(where_, pass.geometry.receivers);
+    backend<space>::clear(where_, marks.get(), count);
+    backend<space>::for_each(where_, {count, divide_up(plan.pulses, mark_ends::pulses_per_call)},
+                             mark_ends{plan.ends, centers.get(), cores, pass.geometry.uploaded, receivers.get(),
+                                       pass.geometry.first, plan.pulses, marks.get()},
+                             4 * mark_ends::pulses_per_call);
+    if (cores != nullptr) backend<space>::for_each(where_, {count, 1}, empty_marked_cores{marks.get(), cores});
+    return marks;
+  }
+
+  /// What cannot be merged is done directly: the fringes of a stripmap's dwells, or subimages at the profiles' ends.
+  /// Those are few and would leave a GPU idle, so their pulses are split, in the memory that the levels take later.
+  void project_unmerged(request rest, const pass_plan& plan, const pulse_range* cores, const std::uint8_t* near_ends,
+                        index_t scratch_bytes) {
+    constexpr double least_share = 1. / 128;  // that the plan's estimate resolves
+    const subimage_layout& leaves = plan.levels.back().subimages;
+    if (cores != nullptr) {
+      rest.split_bytes = 0;
+      for (const bool after : {false, true}) {
+        rest.fringe = {cores, leaves.size, after};
+        rest.accumulate = rest.accumulate || after;
+        direct_.project(rest);
+      }
+    } else if (near_ends != nullptr) {
+      rest.split_bytes = rest.split_bytes > 0 ? scratch_bytes / 2 : 0;
+      rest.subimages = {leaves.size, 0, leaves.count.area(), near_ends, false, std::max(plan.end_share, least_share)};
+      direct_.project(rest);
+    }
   }
 
   /// Merges rows [first_row, end_row) of a level's subimages, a few at a time, and recurses depth first to the pixels.

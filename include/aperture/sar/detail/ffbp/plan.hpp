@@ -42,6 +42,7 @@ class pass_plan {
   /// The pulses that the pass takes. With an obstacle there are no levels, and they are for the direct method.
   index_t pulses = 0;
   fallback_reason obstacle = fallback_reason::none;
+  double cost = 0;
 
   std::vector<level_plan> levels;
   int ratio = 1;
@@ -88,10 +89,10 @@ class pass_plan {
     if (!(track.stretch <= 0.01)) return uneven_bins;
     const factorization chosen = choose_factorization(task, track, cells, numbers(waiting));
     if (chosen.obstacle != none) return chosen.obstacle;
-    const auto is_slower = [&](double cost, std::size_t count) {
+    const auto is_slower = [&](double expected, std::size_t count) {
       const double direct =
           task.direct_cost_of(cells, (chosen.shares.merged + chosen.shares.fringe) * static_cast<double>(count));
-      return !task.options.even_if_slower && cost + task.least_saving > (0.9 - end_share) * direct;
+      return !task.options.even_if_slower && expected + task.least_saving > (0.9 - end_share) * direct;
     };
     if (is_slower(chosen.cost, track.antennas.size())) return direct_is_faster;
 
@@ -111,7 +112,7 @@ class pass_plan {
     find_leaf_pulses(waiting, cells);
     look_for_ends(track, waiting.slice(0, pulses), bin_count, cells);
 
-    double cost = task.projection_cost(cells, chosen.shares, static_cast<double>(count), levels.back().kept());
+    cost = task.projection_cost(cells, chosen.shares, static_cast<double>(count), levels.back().kept());
     for (int level = 0; const level_plan& one : levels)
       cost += task.merge_cost(track, level++, one.subimages.count.area(),
                               static_cast<double>(one.sources.size()) * chosen.shares.merged * cells.filled_share(),
@@ -133,8 +134,8 @@ class pass_plan {
       const double expected = expected_kept(share * track.nyquist_pulses(subimages.half_size), given, chosen.tolerance);
       subimage_family family = track.family;
       family.half_size = subimages.half_size;
-      auto merges =
-          subaperture_decimation::of(antennas, family, chosen.tolerance, most_kept * given / expected, task.host);
+      auto merges = subaperture_decimation::of(antennas, family, chosen.tolerance, most_kept * given / expected,
+                                               level + 1 == chosen.levels, task.host);
 
       const double row_bytes =
           task.row_bytes(subimages.count.width, static_cast<double>(merges.kept.size()), 2 * half_window);

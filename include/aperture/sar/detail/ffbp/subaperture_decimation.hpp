@@ -14,6 +14,7 @@
 #pragma once
 
 #include <algorithm>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -245,48 +246,49 @@ class subaperture_fit {
 /// How a list of pulses is merged into a shorter one.
 struct subaperture_decimation {
   std::vector<subaperture> subapertures;
-  std::vector<merge_weights<double>> weights;  // for each pulse
-  std::vector<int> kept;                       // their places in the list, in order
+  std::unique_ptr<merge_weights<double>[]> weights;  // for each pulse
+  std::vector<int> kept;                             // their places in the list, in order
 
   /// Cuts the track into subapertures that are as long as the tolerance allows. `first_guess` is such a length. A long
-  /// track is fitted in segments, on several threads; their count follows from the track alone.
+  /// track is fitted in segments, on several threads; their count follows from the track alone. Each cut keeps a few
+  /// more pulses, which costs most on the last level.
   static APERTURE_OUT_OF_LINE subaperture_decimation of(std::span<const aperture_point> antennas,
                                                         const subimage_family& family, double tolerance,
-                                                        double first_guess, const cpu& host) {
+                                                        double first_guess, bool is_last, const cpu& host) {
     const auto total = std::ssize(antennas);
-    const auto count =
-        static_cast<index_t>(std::clamp(static_cast<double>(total) / std::max(512., 16 * first_guess), 1., 16.));
+    const double shortest_segment = std::max(512., (is_last ? 16 : 3) * first_guess);
+    const auto count = static_cast<index_t>(std::clamp(static_cast<double>(total) / shortest_segment, 1., 16.));
+    subaperture_decimation all;
+    all.weights = std::make_unique_for_overwrite<merge_weights<double>[]>(antennas.size());
     std::vector<subaperture_decimation> segments(static_cast<std::size_t>(count));
     parallel_for(host.thread_count(), count, [&](index_t which, int /*worker*/) {
-      const index_t first = which * total / count;
-      segments[static_cast<std::size_t>(which)].fit(part_of(antennas, first, (which + 1) * total / count - first),
-                                                    family, tolerance, first_guess, host.wide_vectors);
+      subaperture_fit trial(family, tolerance, host.wide_vectors);
+      segments[static_cast<std::size_t>(which)].fit(trial, part_of(antennas, 0, (which + 1) * total / count),
+                                                    static_cast<std::size_t>(which * total / count), tolerance,
+                                                    first_guess, all.weights.get());
     });
-    subaperture_decimation all;
-    all.weights.reserve(antennas.size());
     for (const subaperture_decimation& segment : segments) {
-      const auto first = static_cast<int>(all.weights.size());
       for (const subaperture& one : segment.subapertures)
         all.subapertures.push_back(
-            {first + one.first, one.count, static_cast<int>(all.kept.size()) + one.first_kept, one.kept});
-      for (const int place : segment.kept) all.kept.push_back(first + place);
-      all.weights.insert(all.weights.end(), segment.weights.begin(), segment.weights.end());
+            {one.first, one.count, static_cast<int>(all.kept.size()) + one.first_kept, one.kept});
+      all.kept.insert(all.kept.end(), segment.kept.begin(), segment.kept.end());
     }
     return all;
   }
 
  private:
-  void fit(std::span<const aperture_point> antennas, const subimage_family& family, double tolerance,
-           double first_guess, bool wide_vectors) {
+  /// Fits the pulses from `first` on.
+  void fit(subaperture_fit& trial, std::span<const aperture_point> antennas, std::size_t first, double tolerance,
+           double guess, merge_weights<double>* all_weights) {
     constexpr double longest_subaperture = 4096;
-    weights.reserve(antennas.size());
-    subaperture_fit trial(family, tolerance, wide_vectors);
-    for (double guess = first_guess; weights.size() < antennas.size();) {
-      const std::span<const aperture_point> rest = antennas.subspan(weights.size());
-      const std::size_t count =
-          std::min(rest.size(), static_cast<std::size_t>(std::clamp<double>(guess, most_kept, longest_subaperture)));
-      const bool fits = trial.fit(rest.first(count));
-      if (fits) append(trial, count);
+    while (first < antennas.size()) {
+      const std::size_t count = std::min(
+          antennas.size() - first, static_cast<std::size_t>(std::clamp<double>(guess, most_kept, longest_subaperture)));
+      const bool fits = trial.fit(antennas.subspan(first, count));
+      if (fits) {
+        append(trial, static_cast<int>(first), {all_weights + first, count});
+        first += count;
+      }
       // The error rises by about 1 dB for each 1% of length. The next guess aims 3 dB under the tolerance.
       const double spare = static_cast<double>(most_kept - 4) / std::max(trial.kept_count() - 4, 3);
       const double room = std::pow(0.5 * tolerance / std::max(trial.error(), 0.1 * tolerance), 1. / 24);
@@ -294,15 +296,14 @@ struct subaperture_decimation {
     }
   }
 
-  void append(const subaperture_fit& fit, std::size_t count) {
-    const auto first = static_cast<int>(weights.size());
-    subapertures.push_back({first, static_cast<int>(count), static_cast<int>(kept.size()), fit.kept_count()});
-    weights.resize(weights.size() + count);
+  void append(const subaperture_fit& fit, int first, std::span<merge_weights<double>> own) {
+    subapertures.push_back({first, static_cast<int>(own.size()), static_cast<int>(kept.size()), fit.kept_count()});
+    std::ranges::fill(own, merge_weights<double>{});
     // The fit found the kept pulses in pivot order. They are stored in the order of the track.
     for (int which = 0; which < fit.kept_count(); ++which) {
       int place = 0;
       for (int other = 0; other < fit.kept_count(); ++other) place += fit.kept(other) < fit.kept(which) ? 1 : 0;
-      for (std::size_t n = 0; n < count; ++n) weights[weights.size() - count + n].to_kept[place] = fit.weight(n, which);
+      for (std::size_t n = 0; n < own.size(); ++n) own[n].to_kept[place] = fit.weight(n, which);
       kept.push_back(first + static_cast<int>(fit.kept(which)));
     }
     std::sort(kept.end() - fit.kept_count(), kept.end());

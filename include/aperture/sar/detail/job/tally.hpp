@@ -39,7 +39,7 @@ class job_tally {
     current_ = &tiles_[tile];
     if (current_->share_factorized > 0) current_->fallback = fallback_reason::accuracy;
     current_->asked = budget;
-    current_->share_factorized = current_->measured.error = 0;
+    current_->share_factorized = current_->measured.error = current_->measured.most_error = 0;
     go_on();
   }
 
@@ -52,14 +52,15 @@ class job_tally {
 
   /// Adds up the team's errors. It is false if any rank has been cancelled.
   APERTURE_OUT_OF_LINE bool is_too_wrong(const ffbp_budget& wanted) {
-    double sums[] = {0, 0, 0, report_.cancelled ? 1. : 0};
+    double sums[] = {0, 0, 0, report_.cancelled ? 1. : 0, 0};
     for (const tile_account& tile : tiles_) {
       sums[0] += tile.measured.error;
       sums[1] += tile.measured.energy;
       sums[2] += tile.measured.error > 0 ? tile.pixels : 0;
+      sums[4] += tile.measured.most_error;
     }
     add_up(sums);
-    whole_ = {sums[0], sums[1]};
+    whole_ = {sums[0], sums[1], sums[4]};
     merged_pixels_ = sums[2];
     report_.cancelled = sums[3] > 0;
     return !report_.cancelled && whole_.excess(wanted) > 1;
@@ -68,8 +69,9 @@ class job_tally {
   /// The budget to form a tile again with, if it has more than its share of what the whole image may err by.
   [[nodiscard]] std::optional<ffbp_budget> tighten(std::size_t which, const ffbp_budget& wanted) const {
     const tile_account& tile = tiles_[which];
-    const double excess =
-        measured_error{tile.measured.error, whole_.energy * tile.pixels / merged_pixels_}.excess(wanted);
+    measured_error own = tile.measured;
+    own.energy = whole_.energy * tile.pixels / merged_pixels_;
+    const double excess = own.excess(wanted);
     return excess > 1 ? std::optional(tightened(tile.asked, excess)) : std::nullopt;
   }
 
