@@ -1,4 +1,7 @@
 // Views, images and the CPU executor. Needs no CUDA.
+//
+// The core takes `std::min`, `max`, `copy` and `fill_n` as <vector> declares them, since <algorithm> is slow to
+// compile.
 #pragma once
 
 #include "aperture/core/border.hpp"

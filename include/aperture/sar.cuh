@@ -14,4 +14,6 @@ namespace aperture::sar {
 APERTURE_SAR_COMPILED_ELSEWHERE(float, gpu)
 APERTURE_SAR_COMPILED_ELSEWHERE(double, gpu)
 }  // namespace aperture::sar
+#else
+#include "aperture/sar/detail/engines.hpp"
 #endif

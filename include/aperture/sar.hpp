@@ -12,4 +12,6 @@ namespace aperture::sar {
 APERTURE_SAR_COMPILED_ELSEWHERE(float, cpu)
 APERTURE_SAR_COMPILED_ELSEWHERE(double, cpu)
 }  // namespace aperture::sar
+#else
+#include "aperture/sar/detail/engines.hpp"
 #endif

@@ -20,7 +20,11 @@ struct fastest_tuning {
   std::array<double, sizeof...(Tunings)> seconds{};
 
   /// The winner's place in the list.
-  [[nodiscard]] int index() const { return static_cast<int>(std::ranges::min_element(seconds) - seconds.begin()); }
+  [[nodiscard]] int index() const {
+    std::size_t best = 0;
+    for (std::size_t place = 1; place < seconds.size(); ++place) best = seconds[place] < seconds[best] ? place : best;
+    return static_cast<int>(best);
+  }
 
   /// Calls `call(where.with(winner))`.
   template <class Tuning, class Call>
@@ -44,8 +48,10 @@ fastest_tuning<Tunings...> find_fastest(const tuned_gpu<Tuning>& where, tuning_l
   const auto median_of = [&](auto&& enqueue) {
     enqueue();
     std::vector<double> samples(static_cast<std::size_t>(repeats));
-    for (double& sample : samples) sample = watch.time(enqueue);
-    std::ranges::sort(samples);
+    for (std::size_t taken = 0; taken < samples.size(); ++taken) {
+      samples[taken] = watch.time(enqueue);
+      for (std::size_t i = taken; i > 0 && samples[i] < samples[i - 1]; --i) std::swap(samples[i], samples[i - 1]);
+    }
     return samples[samples.size() / 2];
   };
 

@@ -20,6 +20,10 @@
 /// Host code that many templates call. One copy of it compiles far sooner than one in each.
 #define APERTURE_OUT_OF_LINE __attribute__((noinline)) inline
 
+/// Makes a function a template, so that a unit which never calls it instantiates none of the containers and algorithms
+/// in it.
+#define APERTURE_IF_CALLED template <class = void>
+
 /// Marks whatever takes or holds an executor, and so may launch a kernel. Two shared libraries may be built for
 /// different GPUs, and the loader must not bind one's calls to the other's copy. The executor's own type stays visible,
 /// since a hidden one would hide the user's functions that take it.

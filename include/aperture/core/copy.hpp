@@ -1,7 +1,6 @@
 // Copying and filling images.
 #pragma once
 
-#include <algorithm>
 #include <span>
 #include <type_traits>
 #include <vector>

@@ -6,6 +6,7 @@
 // or APERTURE_HOST_DEVICE.
 #pragma once
 
+#include <algorithm>
 #include <variant>
 
 #include "aperture/fourier/detail/filter/canvas.hpp"

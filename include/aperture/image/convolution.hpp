@@ -7,6 +7,7 @@
 // image is `double`, and have the same bits on every processor.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <optional>
 #include <ranges>

@@ -113,7 +113,7 @@ APERTURE_HIDDEN auto statistics(const Executor& where, const Image& image) {
   constexpr int channels = channel_count<typename view_of<const Image>::value_type>;
   const detail::pixel_statistics<detail::pixels_of<Executor, Image>, channels> item{{where, image}};
   detail::partial_statistics<channels> total;
-  std::ranges::fill(total.of, item.none);
+  for (auto& one : total.of) one = item.none;
   if (const index_t count = item.pixels.count(); count > 0) {
     total = detail::reductions<memory_space_of<Executor>>::sum(where, count, item, total);
   }

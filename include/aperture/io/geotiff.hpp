@@ -1,6 +1,8 @@
 // Maps as tiled GeoTIFFs with overviews. Needs libgeotiff: link `aperture::maps`.
 #pragma once
 
+#include <algorithm>
+
 #include "aperture/io/detail/maps/block_file.hpp"
 #include "aperture/io/detail/maps/tiff.hpp"
 #include "aperture/io/image_area.hpp"

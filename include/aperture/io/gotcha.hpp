@@ -1,6 +1,7 @@
 // The files of AFRL's Gotcha Volumetric SAR Data Set. Needs matio: link `aperture::matio`.
 #pragma once
 
+#include <algorithm>
 #include <span>
 
 #include "aperture/core/copy.hpp"

@@ -1,6 +1,8 @@
 // Grids on a map, and their places on the Earth. Needs PROJ: link `aperture::maps`.
 #pragma once
 
+#include <algorithm>
+
 #include "aperture/io/detail/maps/proj.hpp"
 #include "aperture/io/image_area.hpp"
 

@@ -1,6 +1,7 @@
 // NumPy's .npy files. Needs no other library.
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <numeric>
 

@@ -3,9 +3,12 @@
 
 #include <functional>
 
-#include "aperture/sar/detail/autofocus/launch.hpp"
 #include "aperture/sar/detail/former/launch.hpp"
 #include "aperture/sar/detail/range_compression/launch.hpp"
+
+#if !APERTURE_SAR_IS_COMPILED
+#include "aperture/sar/detail/autofocus/launch.hpp"
+#endif
 
 namespace aperture::sar {
 
@@ -25,7 +28,7 @@ APERTURE_HIDDEN autofocus_result autofocus(const Executor& where,
                                            const range_profiles<T, memory_space_of<Executor>>& profiles,
                                            const Grid& grid, const autofocus_options& options = {}) {
   return detail::run_autofocus<T>(
-      detail::backend<memory_space_of<Executor>>::portable(where), {where, grid}, std::ssize(profiles.geometry),
+      detail::without_tuning(where), {where, grid}, std::ssize(profiles.geometry),
       [&](index_t /*first*/) { return profiles; }, options);
 }
 
@@ -40,7 +43,7 @@ APERTURE_HIDDEN autofocus_result autofocus(const Executor& where, const pulse_re
                                            const compression_options& compression, const Grid& grid,
                                            const autofocus_options& options = {}) {
   using space = memory_space_of<Executor>;
-  const Executor portable = detail::backend<space>::portable(where);
+  const auto portable = detail::without_tuning(where);
   detail::owned_grid<space> pixels(where, grid);
   detail::require_valid(options);
   const index_t total = compression.pulses;
@@ -50,7 +53,7 @@ APERTURE_HIDDEN autofocus_result autofocus(const Executor& where, const pulse_re
                           ? options.block_pulses
                           : std::min<index_t>(4096, detail::usual_block_pulses<T, space>(
                                                         compression, pixels.get().size().area(), options.method)));
-  detail::compression_engine<T, Executor> compressor(portable, compression, each, each);
+  detail::compression_engine<T, std::remove_const_t<decltype(portable)>> compressor(portable, compression, each, each);
   const window_weights window(compression.pulse_window, total);
   image<complex<T>, space> samples(where, {compression.samples_per_pulse, each});
 

@@ -32,4 +32,16 @@ struct autofocus_result {
   int rounds = 0;
 };
 
+namespace detail {
+
+inline void require_valid(const autofocus_options& options) {
+  require(options.scatterers >= 1 && options.scatterers <= 1024, "autofocus: scatterers is ", options.scatterers,
+          ", but must be from 1 to 1024");
+  require(options.rounds >= 1, "autofocus: rounds is ", options.rounds, ", but must be at least 1");
+  require(options.block_pulses >= 0, "autofocus: block_pulses is ", options.block_pulses, ", but must not be negative");
+  require(options.strip_rows >= 0, "autofocus: strip_rows is ", options.strip_rows, ", but must not be negative");
+  require_valid(options.method, options.factorization);
+}
+
+}  // namespace detail
 }  // namespace aperture::sar

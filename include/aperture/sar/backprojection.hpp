@@ -8,6 +8,10 @@
 #include "aperture/sar/grids.hpp"
 #include "aperture/sar/pulses.hpp"
 
+#if !APERTURE_SAR_IS_COMPILED
+#include "aperture/sar/detail/ffbp/projector.hpp"
+#endif
+
 namespace aperture::sar {
 
 namespace detail {

@@ -32,6 +32,7 @@ class beam_track {
  public:
   /// `pulses_from(first)` gives one or more pulses. A heading spans a sixteenth of the track, so that the antenna's
   /// jitter does not swing the beam.
+  APERTURE_IF_CALLED
   beam_track(index_t count, function_ref<std::span<const pulse>(index_t first)> pulses_from, const beam& antenna)
       : front_(std::sin((antenna.squint + antenna.width / 2) * pi / 180)),
         back_(std::sin((antenna.squint - antenna.width / 2) * pi / 180)) {
@@ -58,7 +59,7 @@ class beam_track {
 
   dwell operator()(const vec3& pixel) const {
     const auto first_past = [&](double sine) {
-      return std::ranges::partition_point(track_, [&](const track_point& at) {
+      return std::partition_point(track_.begin(), track_.end(), [&](const track_point& at) {
         return dot(pixel - at.position, at.heading) > sine * length(pixel - at.position);
       });
     };
@@ -93,10 +94,12 @@ host_image<dwell> find_dwells(const cpu& where, std::span<const pulse> pulses, c
 }
 
 /// The collection as a stripmap with those dwells. It holds 56 bytes more for each pulse.
-inline collection with_beam(collection data, const beam& antenna) {
+APERTURE_IF_CALLED
+collection with_beam(collection data, const beam& antenna) {
   std::vector<pulse> some;
   const auto pulses_from = [&](index_t first) -> std::span<const pulse> {
-    return some = data.geometry(first, std::min<index_t>(1024, data.pulses - first)).pulses;
+    some = data.geometry(first, std::min<index_t>(1024, data.pulses - first)).pulses;
+    return {some.data(), some.size()};
   };
   data.dwell_at = [track = std::make_shared<detail::beam_track>(data.pulses, pulses_from, antenna)](const vec3& point) {
     return (*track)(point);

@@ -41,6 +41,7 @@ struct collection {
   std::span<const double> times{};
 
   /// Pulses [first, first + count). Throws `argument_error` if there are no such pulses.
+  APERTURE_IF_CALLED
   [[nodiscard]] collection part(index_t first, index_t count) const {
     detail::require(first >= 0 && count >= 0 && count <= pulses - first, "collection: ", count, " pulses from ", first,
                     " were asked for, but there are ", pulses);

@@ -47,7 +47,7 @@ inline double place_in_profile(const pulse& one, const vec3& point) {
 }
 
 inline bool all_see(std::span<const pulse> pulses, const vec3& point, double margin = 0) {
-  return std::ranges::all_of(pulses, [&](const pulse& one) {
+  return std::all_of(pulses.begin(), pulses.end(), [&](const pulse& one) {
     const double place = place_in_profile(one, point);
     return place >= margin && place < 1 - margin;
   });
@@ -58,9 +58,10 @@ inline std::optional<vec3> under_planar_scan(std::span<const pulse> pulses) {
   std::vector<vec3> feet;
   coordinate_limits limits;
   for (const pulse& one : pulses) limits.include(feet.emplace_back(vec3{one.position.x, one.position.y, 0}));
-  const principal_plane scan(feet);
-  const pulse nearest =
-      std::ranges::min(pulses, {}, [&](const pulse& one) { return length(one.position - limits.middle()); });
+  const principal_plane scan({feet.data(), feet.size()});
+  const pulse nearest = *std::min_element(pulses.begin(), pulses.end(), [&](const pulse& a, const pulse& b) {
+    return length(a.position - limits.middle()) < length(b.position - limits.middle());
+  });
   if (scan.deviation[1] <= 0.1 * scan.deviation[0] || scan.is_arc() || !all_see({&nearest, 1}, limits.middle()))
     return std::nullopt;
   return limits.middle();
@@ -72,7 +73,7 @@ inline vec3 find_scene(std::span<const pulse> pulses) {
   const auto is_referred_to_origin = [](const pulse& one) {
     return one.reference_range != 0 && std::abs(length(one.position) / one.reference_range - 1) < 1e-3;
   };
-  if (std::ranges::all_of(pulses, is_referred_to_origin) && all_see(pulses, {}, 0.1)) return {};
+  if (std::all_of(pulses.begin(), pulses.end(), is_referred_to_origin) && all_see(pulses, {}, 0.1)) return {};
   if (const std::optional<vec3> under = under_planar_scan(pulses)) return *under;
   if (all_see(pulses, {}, 0.1)) return {};
   const auto middle_range = [](const pulse& one) {
@@ -141,7 +142,7 @@ inline double unambiguous_width(std::span<const pulse> pulses, index_t samples, 
     const vec3 step = spatial_frequency(next, highest, center) - spatial_frequency(one, highest, center);
     if (is_finite(step)) steps.push_back(std::abs(step.x) + std::abs(step.y));
   }
-  std::ranges::sort(steps);
+  std::sort(steps.data(), steps.data() + steps.size());
   return 1 / (steps[steps.size() / 2] + 1e-12);  // The median ignores gaps in the track.
 }
 

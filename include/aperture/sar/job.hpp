@@ -4,8 +4,13 @@
 #include <type_traits>
 
 #include "aperture/sar/autofocus.hpp"
+#include "aperture/sar/collection.hpp"
+#include "aperture/sar/job_options.hpp"
+#include "aperture/sar/surface.hpp"
+
+#if !APERTURE_SAR_IS_COMPILED
 #include "aperture/sar/detail/job/focusing.hpp"
-#include "aperture/sar/detail/job/launch.hpp"
+#endif
 
 namespace aperture::sar {
 
@@ -22,14 +27,14 @@ template <real T, executor Executor>
 APERTURE_HIDDEN job_report form_tiles(const Executor& where, const collection& data, const surface& grid,
                                       const job_options& options,
                                       const std::type_identity_t<std::function<void(const image_tile<T>&)>>& on_tile) {
-  return detail::run_job<T>(detail::backend<memory_space_of<Executor>>::portable(where), data, grid, options, on_tile);
+  return detail::run_job<T>(detail::without_tuning(where), data, grid, options, on_tile);
 }
 
 /// `autofocus` for a collection, with a job's windows, range compression and memory. Cancelling throws `error`.
 template <real T, executor Executor>
 APERTURE_HIDDEN autofocus_result autofocus(const Executor& where, const collection& data, const plane& grid,
                                            const job_options& options = {}) {
-  return detail::focus_collection<T>(detail::backend<memory_space_of<Executor>>::portable(where), data, grid, options);
+  return detail::focus_collection<T>(detail::without_tuning(where), data, grid, options);
 }
 
 }  // namespace aperture::sar

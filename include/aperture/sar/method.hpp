@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "aperture/core/config.hpp"
+#include "aperture/core/error.hpp"
 
 namespace aperture::sar {
 
@@ -58,4 +58,17 @@ constexpr std::string_view describe(fallback_reason reason) {
   }
 }
 
+namespace detail {
+
+using aperture::detail::require;
+
+inline void require_valid(projection_method method, const factorization_options& options) {
+  require(method <= projection_method::automatic, "method is ", static_cast<int>(method),
+          ", but must be direct, factorized or automatic");
+  require(options.accuracy_db >= -200 && options.accuracy_db <= -10, "accuracy_db is ", options.accuracy_db,
+          ", but must be from -200 to -10");
+  require(options.scratch_bytes >= 0, "scratch_bytes is ", options.scratch_bytes, ", but must not be negative");
+}
+
+}  // namespace detail
 }  // namespace aperture::sar

@@ -175,8 +175,9 @@ void require_one_each(const char* name, std::span<const T> values, std::size_t p
 }
 
 /// A copy of pulses [first, first + count).
-inline pulse_geometry geometry_of(std::span<const pulse> pulses, std::span<const vec3> receivers,
-                                  std::span<const sample_band> bands, index_t first, index_t count) {
+APERTURE_IF_CALLED
+pulse_geometry geometry_of(std::span<const pulse> pulses, std::span<const vec3> receivers,
+                           std::span<const sample_band> bands, index_t first, index_t count) {
   const auto copied = [&](auto all) {
     return std::vector(part_of(all, first, count).begin(), part_of(all, first, count).end());
   };

@@ -83,10 +83,10 @@ void weigh_by_density(std::vector<double>& places, std::span<const std::uint32_t
     constexpr std::size_t reach = 4;
     if (steps.empty()) return 1;
     i = std::min(i, steps.size() - 1);
-    std::vector<float> around(&steps[i - std::min(i, reach)], steps.data() + std::min(i + reach + 1, steps.size()));
-    const auto median = around.begin() + (std::ssize(around) - 1) / 2;
-    std::ranges::nth_element(around, median);
-    return steps[i] > 3.5F * *median ? *median : steps[i];
+    std::vector<double> around(&steps[i - std::min(i, reach)], steps.data() + std::min(i + reach + 1, steps.size()));
+    std::sort(around.data(), around.data() + around.size());
+    const double median = around[(around.size() - 1) / 2];
+    return steps[i] > 3.5 * median ? median : steps[i];
   };
   double before = usual_step(0);
   for (std::size_t cell = 0; cell + 1 < starts.size(); ++cell) {
@@ -99,7 +99,8 @@ void weigh_by_density(std::vector<double>& places, std::span<const std::uint32_t
 }
 
 /// Angles start afresh after their widest gap. Returns that gap.
-inline double open_at_widest_gap(std::vector<double>& angles, std::vector<std::uint32_t>& order) {
+APERTURE_IF_CALLED
+double open_at_widest_gap(std::vector<double>& angles, std::vector<std::uint32_t>& order) {
   const auto gap_before = [&](std::size_t i) {
     return i == 0 ? angles[order.front()] + 2 * pi - angles[order.back()] : angles[order[i]] - angles[order[i - 1]];
   };
@@ -107,7 +108,7 @@ inline double open_at_widest_gap(std::vector<double>& angles, std::vector<std::u
   for (std::size_t i = 1; i < order.size(); ++i) widest = gap_before(i) > gap_before(widest) ? i : widest;
   const double gap = gap_before(widest);
   for (std::size_t i = 0; i < widest; ++i) angles[order[i]] += 2 * pi;
-  std::ranges::rotate(order, order.begin() + static_cast<index_t>(widest));
+  std::rotate(order.data(), order.data() + widest, order.data() + order.size());
   return gap;
 }
 
@@ -124,8 +125,9 @@ inline double open_at_widest_gap(std::vector<double>& angles, std::vector<std::u
 ///
 /// With no `taper` the window is the default one. A `taper` that is given applies to the last two shapes too, by the
 /// pulse's number. Throws `argument_error` for a bad window or count, or a centre that is not finite.
-inline aperture_weights find_weights(index_t pulses, const geometry_reader& read, const vec3& center,
-                                     const std::optional<window>& taper = std::nullopt) {
+APERTURE_IF_CALLED
+aperture_weights find_weights(index_t pulses, const geometry_reader& read, const vec3& center,
+                              const std::optional<window>& taper = std::nullopt) {
   using enum aperture_shape;
   detail::require(pulses >= 0 && pulses <= INT32_MAX, "weights: there are ", pulses, " pulses, but must be from 0 to ",
                   INT32_MAX);
@@ -135,7 +137,7 @@ inline aperture_weights find_weights(index_t pulses, const geometry_reader& read
   std::vector<detail::antenna_pair> sample;
   for (const index_t which : detail::spread_sample(pulses, 1024))
     sample.push_back(detail::antennas_of(read(which, 1), 0));
-  const detail::aperture_axis axis(sample, center);
+  const detail::aperture_axis axis({sample.data(), sample.size()}, center);
 
   std::vector<double> weights(static_cast<std::size_t>(pulses));  // At first they are places along the aperture.
   std::vector<std::uint32_t> order;
@@ -152,13 +154,16 @@ inline aperture_weights find_weights(index_t pulses, const geometry_reader& read
       if (detail::is_finite(place)) order.push_back(n), weights[n] = place;
     }
   }
-  std::ranges::sort(order, {}, [&](std::uint32_t n) { return std::pair(weights[n], n); });
+  std::sort(order.data(), order.data() + order.size(), [&](std::uint32_t a, std::uint32_t b) {
+    return weights[a] != weights[b] ? weights[a] < weights[b] : a < b;
+  });
   const bool has_length = order.size() >= 3 && weights[order.back()] > weights[order.front()];
   const bool is_closed =
       has_length && axis.is_arc() &&
       detail::open_at_widest_gap(weights, order) <
           std::max(detail::pi / 18, std::min(3 * detail::pi / static_cast<double>(order.size()), 1.));
-  const bool in_order = std::ranges::is_sorted(order) || std::ranges::is_sorted(order, std::greater{});
+  const bool in_order =
+      std::is_sorted(order.begin(), order.end()) || std::is_sorted(order.begin(), order.end(), std::greater{});
   const aperture_shape found = axis.is_area()                                ? two_dimensional
                                : is_closed                                   ? closed
                                : !has_length || (in_order && speed.passed()) ? even
@@ -178,16 +183,16 @@ inline aperture_weights find_weights(index_t pulses, const geometry_reader& read
   if (found == closed && !speed.passed()) {
     detail::weigh_by_density(weights, order, [](double /*share*/) { return 1.; });
   } else {
-    std::ranges::fill(weights, 1);
+    std::fill(weights.begin(), weights.end(), 1);
   }
   for (index_t n = 0; n < pulses && (found == even || taper); ++n) weights[static_cast<std::size_t>(n)] *= by_number(n);
   return {found, std::move(weights)};
 }
 
 /// The same for pulses that are in memory. `receivers` is as in `pulse_block`.
-inline aperture_weights find_weights(std::span<const pulse> pulses, const vec3& center,
-                                     const std::optional<window>& taper = std::nullopt,
-                                     std::span<const vec3> receivers = {}) {
+APERTURE_IF_CALLED
+aperture_weights find_weights(std::span<const pulse> pulses, const vec3& center,
+                              const std::optional<window>& taper = std::nullopt, std::span<const vec3> receivers = {}) {
   detail::require_one_each("receivers", receivers, pulses.size());
   const auto read = [&](index_t first, index_t count) {
     return detail::geometry_of(pulses, receivers, {}, first, count);

@@ -1,7 +1,6 @@
 // The checks that calls of every module make of their arguments.
 #pragma once
 
-#include <algorithm>
 #include <string_view>
 
 #include "aperture/core/executor.hpp"

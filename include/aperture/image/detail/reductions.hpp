@@ -38,7 +38,8 @@ struct reductions {
         if (const int bin = item(i); bin >= 0) ++own[bin];
       }
     });
-    for (const auto& own : own_counts) std::ranges::transform(counts, own, counts.begin(), std::plus{});
+    for (const auto& own : own_counts)
+      std::transform(counts.begin(), counts.end(), own.begin(), counts.begin(), std::plus{});
     return counts;
   }
 

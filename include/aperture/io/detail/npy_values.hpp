@@ -1,6 +1,7 @@
 // From the numbers stored in a .npy file to the type that the caller wants.
 #pragma once
 
+#include <algorithm>
 #include <cstring>
 
 #include "aperture/core/complex.hpp"

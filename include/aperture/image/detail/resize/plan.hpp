@@ -1,6 +1,7 @@
 // Tiles for a resize that fit in shared memory, and are enough to fill the processor.
 #pragma once
 
+#include <algorithm>
 #include <functional>
 
 #include "aperture/image/detail/resize/defaults.hpp"

@@ -1,6 +1,8 @@
 // Lays out a warp's shared memory.
 #pragma once
 
+#include <algorithm>
+
 #include "aperture/image/detail/warp/defaults.hpp"
 #include "aperture/image/detail/warp/staged_box.hpp"
 

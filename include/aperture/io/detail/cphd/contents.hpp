@@ -1,6 +1,8 @@
 // One channel of an open CPHD file. It keeps only a time for each vector, and reads the rest when asked.
 #pragma once
 
+#include <algorithm>
+
 #include "aperture/io/cphd_description.hpp"
 #include "aperture/io/detail/cphd/dwell.hpp"
 #include "aperture/io/detail/cphd/scene.hpp"

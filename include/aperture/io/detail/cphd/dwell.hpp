@@ -1,6 +1,8 @@
 // When each point of a CPHD file's scene was lit: by two polynomials, or by a support array.
 #pragma once
 
+#include <algorithm>
+
 #include "aperture/io/detail/cphd/vectors.hpp"
 #include "aperture/io/image_area.hpp"
 

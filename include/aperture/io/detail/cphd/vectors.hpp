@@ -1,6 +1,7 @@
 // A CPHD channel's per-vector parameters, as pulses.
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstring>
 #include <limits>

@@ -2,6 +2,8 @@
 // and one overview after another.
 #pragma once
 
+#include <algorithm>
+
 #include "aperture/core/copy.hpp"
 #include "aperture/io/output_file.hpp"
 

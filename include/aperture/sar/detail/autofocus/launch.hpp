@@ -1,28 +1,15 @@
 // The rounds of autofocus: form an image, pick scatterers, take their histories, and estimate their common error.
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <vector>
 
-#include "aperture/sar/autofocus_options.hpp"
 #include "aperture/sar/backprojection.hpp"
 #include "aperture/sar/detail/autofocus/phase_estimator.hpp"
 #include "aperture/sar/display.hpp"
 
 namespace aperture::sar::detail {
-
-inline void require_valid(const autofocus_options& options) {
-  require(options.scatterers >= 1 && options.scatterers <= 1024, "autofocus: scatterers is ", options.scatterers,
-          ", but must be from 1 to 1024");
-  require(options.rounds >= 1, "autofocus: rounds is ", options.rounds, ", but must be at least 1");
-  require(options.block_pulses >= 0, "autofocus: block_pulses is ", options.block_pulses, ", but must not be negative");
-  require(options.strip_rows >= 0, "autofocus: strip_rows is ", options.strip_rows, ", but must not be negative");
-  require_valid(options.method, options.factorization);
-}
-
-/// Gives the profiles of one or more pulses, from the one that is named.
-template <real T, class Space>
-using profile_source = function_ref<range_profiles<T, Space>(index_t first)>;
 
 template <real T, executor Executor>
 class APERTURE_HIDDEN autofocus_engine {
@@ -62,7 +49,7 @@ class APERTURE_HIDDEN autofocus_engine {
       auto phases =
           estimator.confirmed_estimate(histories, take_histories(read, result.phases, histories), result.rounds == 0);
       if (!phases) break;
-      std::ranges::transform(*phases, result.phases, phases->begin(), std::plus{});
+      std::transform(phases->begin(), phases->end(), result.phases.begin(), phases->begin(), std::plus{});
       const double sharpness = form_image(read, *phases);
       if (!(sharpness > least_gain * result.sharpness_after)) break;
       result.phases = std::move(*phases);
@@ -190,7 +177,6 @@ class APERTURE_HIDDEN autofocus_engine {
   scratch_pool<space> scratch_;
 };
 
-/// A unit for which this is an `extern template` compiles none of the kernels.
 template <real T, executor Executor>
 APERTURE_HIDDEN autofocus_result run_autofocus(const Executor& where, owned_grid<memory_space_of<Executor>> grid,
                                                index_t pulses, profile_source<T, memory_space_of<Executor>> read,

@@ -1,6 +1,7 @@
 // Finds the phase error that some scatterers' histories share.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <vector>
@@ -35,7 +36,7 @@ struct leading_mode {
       }
       power = std::sqrt(squared);
       if (!(power > 0)) return;
-      std::ranges::transform(next, weights.begin(), [&](const auto& value) { return value * (1 / power); });
+      std::transform(next.begin(), next.end(), weights.begin(), [&](const auto& value) { return value * (1 / power); });
     }
     for (index_t row = 0; const complex<double>& weight : weights) {
       clutter += norm(weight) * (products(row, row).re - power * norm(weight));
@@ -108,8 +109,8 @@ class APERTURE_HIDDEN phase_estimator {
         return judge(histories, facts, from_both, false).is_borne_out ? std::move(from_both) : std::move(from_one_look);
       }
       for (const index_t row : first.misleading) {
-        for (const auto& part : {histories.center, histories.slope})
-          on::clear(where_, part.row(row), part.width() * index_t{sizeof(complex<T>)});
+        on::clear(where_, histories.center.row(row), histories.width() * index_t{sizeof(complex<T>)});
+        on::clear(where_, histories.slope.row(row), histories.width() * index_t{sizeof(complex<T>)});
       }
     }
     return std::nullopt;
@@ -147,12 +148,13 @@ class APERTURE_HIDDEN phase_estimator {
                   std::span<const double> correction, bool rules_out_leak) {
     const auto before = moments(histories.look(-facts.mix), std::vector<double>(correction.size()));
     judgement found;
-    const auto strongest = std::ranges::max_element(before, {}, &spectrum_moments::fourth) - before.begin();
+    std::size_t strongest = 0;
+    for (std::size_t row = 0; row < before.size(); ++row)
+      strongest = before[row].fourth > before[strongest].fourth ? row : strongest;
     for (std::size_t row = 0; row < before.size(); ++row) {
-      if (facts.share_a_range(row, static_cast<std::size_t>(strongest)))
-        found.misleading.push_back(static_cast<index_t>(row));
+      if (facts.share_a_range(row, strongest)) found.misleading.push_back(static_cast<index_t>(row));
     }
-    if (std::ranges::all_of(correction, [](double phase) { return phase == 0; })) return found;
+    if (std::all_of(correction.begin(), correction.end(), [](double phase) { return phase == 0; })) return found;
     const auto after = moments(histories.look(-facts.mix), correction);
     const auto bins = static_cast<double>(padded_.width());
     std::vector<sharpness_change> changes;
@@ -181,7 +183,8 @@ class APERTURE_HIDDEN phase_estimator {
     // Profiles from elsewhere may carry a window that they do not record.
     found.is_borne_out =
         passes({window_shape::none}) ||
-        (std::ranges::all_of(facts.weights, [](double one) { return one == 1 || one == 0; }) && passes({}));
+        (std::all_of(facts.weights.begin(), facts.weights.end(), [](double one) { return one == 1 || one == 0; }) &&
+         passes({}));
     for (std::size_t row = 0; row < changes.size(); ++row) {
       if (changes[row].is_significant()) found.misleading.push_back(static_cast<index_t>(row));
     }

@@ -96,7 +96,8 @@ struct planned_pulses {
 
 /// A window that is long enough from any look direction, for when no sampled pulse illuminates a sampled tile.
 inline int safe_window(std::span<const tile_bounds> tiles, const projection_pulse& pulse) {
-  const double radius = std::ranges::max(tiles, {}, &tile_bounds::radius).radius;
+  double radius = 0;
+  for (const tile_bounds& tile : tiles) radius = std::max(radius, tile.radius);
   return static_cast<int>(std::min<double>(longest_window, 2.25 * radius * std::abs(pulse.bins_per_metre) + 2));
 }
 

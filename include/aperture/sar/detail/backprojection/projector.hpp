@@ -6,19 +6,11 @@
 #include "aperture/core/cpu.hpp"
 #include "aperture/sar/detail/backprojection/job.hpp"
 #include "aperture/sar/detail/backprojection/launch.hpp"
-#include "aperture/sar/detail/ffbp/error_check.hpp"
-#include "aperture/sar/detail/ffbp/launch.hpp"
+#include "aperture/sar/detail/entry_points.hpp"
+#include "aperture/sar/detail/ffbp/error_budget.hpp"
 #include "aperture/sar/formation_options.hpp"
 
 namespace aperture::sar::detail {
-
-inline void require_valid(projection_method method, const factorization_options& options) {
-  require(method <= projection_method::automatic, "method is ", static_cast<int>(method),
-          ", but must be direct, factorized or automatic");
-  require(options.accuracy_db >= -200 && options.accuracy_db <= -10, "accuracy_db is ", options.accuracy_db,
-          ", but must be from -200 to -10");
-  require(options.scratch_bytes >= 0, "scratch_bytes is ", options.scratch_bytes, ", but must not be negative");
-}
 
 /// What the engines that are built on a projector may ask of FFBP besides.
 struct merge_control {
@@ -46,6 +38,7 @@ template <real T, executor Executor>
 class APERTURE_HIDDEN projector_on final : public projector<T, memory_space_of<Executor>> {
   using space = memory_space_of<Executor>;
   using request = typename projection_engine<T, Executor>::request;
+  /// With other tunings FFBP would only add to the time to compile.
   static constexpr bool factorizes = std::same_as<typename Executor::tuning_type, tuning<>>;
 
  public:
@@ -73,8 +66,12 @@ class APERTURE_HIDDEN projector_on final : public projector<T, memory_space_of<E
                        .accumulate = options.accumulate,
                        .dwell_window = window,
                        .split_bytes = options.split_bytes};
-    if (options.method != projection_method::direct && factorize(work, profiles, options, control, report))
-      return report;
+    if (options.method != projection_method::direct) {
+      report.fallback = fallback_reason::tuning;
+      if constexpr (factorizes) {
+        if (merger_.project(engine_, work, profiles, options, control, report)) return report;
+      }
+    }
     const projection_plan plan = engine_.project(work);
     report.model = plan.shape.model;
     report.direct_share = plan.expected.direct_share;
@@ -82,56 +79,17 @@ class APERTURE_HIDDEN projector_on final : public projector<T, memory_space_of<E
   }
 
   measured_error measure(const image_view<const complex<T>, space>& formed) override {
-    if constexpr (factorizes) return check_ ? check_->measure(formed) : measured_error{};
+    if constexpr (factorizes) return merger_.measure(formed);
     return {};
   }
 
   [[nodiscard]] const pixel_grid& grid() const override { return engine_.grid(); }
-  [[nodiscard]] index_t bytes() const override { return engine_.bytes() + (check_ ? check_->bytes() : 0); }
+  [[nodiscard]] index_t bytes() const override {
+    if constexpr (factorizes) return engine_.bytes() + merger_.bytes();
+    return engine_.bytes();
+  }
 
  private:
-  /// Returns whether it has done the work. Other tunings would only add to the time to compile.
-  bool factorize(request work, const range_profiles<T, space>& profiles, const backprojection_options& options,
-                 const merge_control& control, backprojection_report& report) {
-    report.fallback = fallback_reason::tuning;
-    if constexpr (factorizes) {
-      const profile_band band = profile_band::of(profiles.upsample, profiles.range_window);
-      const ffbp_budget wanted = control.budget.value_or(
-          ffbp_budget::of<T>(options.method, options.factorization.accuracy_db, band, profiles.compensated_for));
-      if (!cells_) cells_ = cell_boxes(engine_.where(), engine_.grid(), engine_.smallest_subimage());
-      const bool verifies = options.factorization.verify && !control.checks_later && !work.accumulate &&
-                            backend<space>::may_wait(engine_.where());
-      const auto uploaded = engine_.scratch().upload(engine_.where(), work.geometry.pulses);
-      work.geometry.uploaded = uploaded.get();
-      ffbp_budget asked = wanted;
-      for (int attempt = 0; attempt < 3; ++attempt) {
-        const ffbp_outcome done =
-            ffbp_engine<T, Executor>(engine_, *cells_).project(work, band, asked, options, control.or_nothing);
-        report = {report.pulses_left_out, done.model, 0, done.pulses_factorized, done.fallback, done.levels};
-        if (attempt > 0 && done.fallback != fallback_reason::none) report.fallback = fallback_reason::accuracy;
-        const bool merged = done.pulses_factorized > 0;
-        if (attempt == 0 && (verifies ? merged : control.checks_later && (merged || !control.or_nothing)))
-          add_to_check(work, {band, wanted.sinc_power}, options.factorization.scratch_bytes);
-        if (!verifies || !merged) return true;
-        const measured_error found = measure(work.image);
-        report.error_db = found.db(wanted);
-        if (found.excess(wanted) <= 1) return true;
-        asked = tightened(asked, found.excess(wanted));
-      }
-      report = {.pulses_left_out = report.pulses_left_out, .fallback = fallback_reason::accuracy};
-    }
-    return false;
-  }
-
-  void add_to_check(const request& work, const shift_task& band, index_t scratch_bytes) {
-    const bool is_first = !check_ || !work.accumulate;
-    if (!check_) check_.emplace(engine_.where(), engine_.grid(), scratch_bytes);
-    if (is_first) check_->clear();
-    const auto receivers = engine_.scratch().upload(engine_.where(), work.geometry.receivers);
-    check_->add(work.bins, work.periodic, band, work.geometry.uploaded,
-                {receivers.get(), work.geometry.first, work.dwell_window});
-  }
-
   void check(const range_profiles<T, space>& profiles, const image_view<complex<T>, space>& image,
              const backprojection_options& options) const {
     require_valid(profiles.sign);
@@ -155,8 +113,7 @@ class APERTURE_HIDDEN projector_on final : public projector<T, memory_space_of<E
   }
 
   projection_engine<T, Executor> engine_;
-  std::optional<cell_boxes> cells_;  // measured by the first factorised call
-  std::optional<error_check<T, Executor>> check_;
+  std::conditional_t<factorizes, ffbp_projector<T, Executor>, std::monostate> merger_;
 };
 
 }  // namespace aperture::sar::detail

@@ -1,6 +1,8 @@
 // How FFBP's accuracy is shared among its sources of error, and how finely its profiles must be sampled for that.
 #pragma once
 
+#include <algorithm>
+
 #include "aperture/sar/compression_options.hpp"
 #include "aperture/sar/detail/backprojection/range_models/error_bound.hpp"
 #include "aperture/sar/detail/ffbp/range_shift.hpp"
@@ -61,9 +63,38 @@ struct ffbp_budget {
   }
 };
 
+/// Sums over an image's pixels.
+struct measured_error {
+  double error = 0;  // of squares, against the exact sum
+  double energy = 0;
+  double most_error = 0;  // that the sample leaves likely
+
+  /// Against the direct method, which has an error of its own.
+  [[nodiscard]] double db(const ffbp_budget& budget) const {
+    constexpr double least_ratio = 1e-30;
+    return 10 * std::log10(std::max(energy > 0  ? error / energy
+                                    : error > 0 ? 1
+                                                : 0,
+                                    least_ratio) +
+                           budget.direct_error * budget.direct_error);
+  }
+
+  /// How many times too large the error may be.
+  [[nodiscard]] double excess(const ffbp_budget& budget) const {
+    return error == 0 ? 0 : most_error / std::max(budget.own_share() * energy, DBL_MIN);
+  }
+};
+
+/// The budget to plan with next, after `asked` gave an error that was `excess` times too large.
+inline ffbp_budget tightened(ffbp_budget asked, double excess) {
+  asked.accuracy_db = 10 * std::log10(std::max(asked.own_share() / (power_of_db(4) * excess), 1e-20) +
+                                      asked.direct_error * asked.direct_error);
+  return asked;
+}
+
 /// Whether every band is about centred among the samples, so that the range window tapers the profiles' spectrum.
 inline bool are_centered(std::span<const sample_band> bands, index_t samples) {
-  return std::ranges::all_of(bands, [&](const sample_band& band) {
+  return std::all_of(bands.begin(), bands.end(), [&](const sample_band& band) {
     return band.count == 0 || 16 * std::abs(2 * band.first + band.count - samples) <= samples;
   });
 }
@@ -71,8 +102,8 @@ inline bool are_centered(std::span<const sample_band> bands, index_t samples) {
 /// Whether these pulses share their frequencies closely enough for `bins_for_merging`.
 inline bool have_one_band(std::span<const pulse> pulses, std::span<const sample_band> bands, index_t samples) {
   const auto usable = [](const pulse& one) { return is_usable(one); };
-  const auto first = std::ranges::find_if(pulses, usable);
-  return are_centered(bands, samples) && std::ranges::all_of(pulses, [&](const pulse& one) {
+  const auto first = std::find_if(pulses.begin(), pulses.end(), usable);
+  return are_centered(bands, samples) && std::all_of(pulses.begin(), pulses.end(), [&](const pulse& one) {
            const double width = std::abs(first->frequency_step) * static_cast<double>(samples);
            return !usable(one) ||
                   std::abs(carrier_of(one, samples) - carrier_of(*first, samples)) +

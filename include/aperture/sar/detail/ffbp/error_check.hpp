@@ -2,6 +2,7 @@
 // brighter target just outside leaks in, by an amount that only the data can tell.
 #pragma once
 
+#include <algorithm>
 #include <numeric>
 #include <optional>
 
@@ -101,35 +102,6 @@ struct fold_energies {
     results(which, 1) = total;
   }
 };
-
-/// Sums over an image's pixels.
-struct measured_error {
-  double error = 0;  // of squares, against the exact sum
-  double energy = 0;
-  double most_error = 0;  // that the sample leaves likely
-
-  /// Against the direct method, which has an error of its own.
-  [[nodiscard]] double db(const ffbp_budget& budget) const {
-    constexpr double least_ratio = 1e-30;
-    return 10 * std::log10(std::max(energy > 0  ? error / energy
-                                    : error > 0 ? 1
-                                                : 0,
-                                    least_ratio) +
-                           budget.direct_error * budget.direct_error);
-  }
-
-  /// How many times too large the error may be.
-  [[nodiscard]] double excess(const ffbp_budget& budget) const {
-    return error == 0 ? 0 : most_error / std::max(budget.own_share() * energy, DBL_MIN);
-  }
-};
-
-/// The budget to plan with next, after `asked` gave an error that was `excess` times too large.
-inline ffbp_budget tightened(ffbp_budget asked, double excess) {
-  asked.accuracy_db = 10 * std::log10(std::max(asked.own_share() / (power_of_db(4) * excess), 1e-20) +
-                                      asked.direct_error * asked.direct_error);
-  return asked;
-}
 
 /// Keeps the direct sums of a sample of the pixels, over any number of calls.
 template <real T, executor Executor>

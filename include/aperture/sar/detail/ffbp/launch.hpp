@@ -1,6 +1,7 @@
 // The host side of FFBP: plan a pass, merge level by level, and project the last level's subimages.
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "aperture/sar/detail/backprojection/launch.hpp"

@@ -1,6 +1,7 @@
 // Plans one pass of FFBP: the subimages of every level, and the pulses that they keep.
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "aperture/sar/detail/backprojection/plan.hpp"
@@ -188,8 +189,8 @@ class pass_plan {
     const auto zone = [&](const end_test& test, int pulse, const vec3& at) {
       return test.zone(taken.pulses[static_cast<std::size_t>(pulse)], taken.receiver_of(pulse), at);
     };
-    may_reach_ends =
-        std::ranges::any_of(levels[0].sources, [&](int pulse) { return zone(anywhere, pulse, center) % 2 == 1; });
+    may_reach_ends = std::any_of(levels[0].sources.begin(), levels[0].sources.end(),
+                                 [&](int pulse) { return zone(anywhere, pulse, center) % 2 == 1; });
     if (!may_reach_ends) return;
 
     const std::vector<index_t> subimage_sample = spread_sample(leaves.count.area(), 128);

@@ -1,6 +1,7 @@
 // A filter of six taps that shifts a profile by a fraction of a bin.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 
 #include "aperture/core/detail/spline.hpp"

@@ -298,7 +298,7 @@ struct subaperture_decimation {
 
   void append(const subaperture_fit& fit, int first, std::span<merge_weights<double>> own) {
     subapertures.push_back({first, static_cast<int>(own.size()), static_cast<int>(kept.size()), fit.kept_count()});
-    std::ranges::fill(own, merge_weights<double>{});
+    std::fill(own.begin(), own.end(), merge_weights<double>{});
     // The fit found the kept pulses in pivot order. They are stored in the order of the track.
     for (int which = 0; which < fit.kept_count(); ++which) {
       int place = 0;

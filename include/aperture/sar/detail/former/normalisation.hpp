@@ -1,6 +1,7 @@
 // The last step of forming an image: each pixel is divided by the weights of the pulses that it took.
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -19,7 +20,8 @@ struct scale_pixel {
 };
 
 /// The intervals of consecutive pulses that were not left out, in order.
-inline std::vector<pulse_range> intervals_kept(std::span<const std::uint8_t> left_out) {
+APERTURE_IF_CALLED
+std::vector<pulse_range> intervals_kept(std::span<const std::uint8_t> left_out) {
   std::vector<pulse_range> intervals;
   for (int pulse = 0; const std::uint8_t missing : left_out) {
     if (missing == 0 && (intervals.empty() || intervals.back().end != pulse)) intervals.push_back({pulse, pulse});
@@ -85,10 +87,11 @@ APERTURE_HIDDEN void scale_by_dwells(const Executor& where, const image_view<com
                                      std::span<const std::uint8_t> left_out, std::span<const double> weight_before) {
   scratch_pool<Space> scratch(where, scratch_life::call);
   const std::vector<pulse_range> kept = intervals_kept(left_out);
-  const auto intervals = scratch.upload(where, std::span(kept));
-  const bool weighted =
-      std::ranges::adjacent_find(weight_before, [](double a, double b) { return b != a + 1; }) != weight_before.end();
-  const auto weights = scratch.upload(where, weight_before.first(weighted ? weight_before.size() : 0));
+  const auto intervals = scratch.template upload<pulse_range>(where, kept);
+  const bool weighted = std::adjacent_find(weight_before.begin(), weight_before.end(),
+                                           [](double a, double b) { return b != a + 1; }) != weight_before.end();
+  const auto weights =
+      scratch.template upload<double>(where, {weight_before.data(), weighted ? weight_before.size() : 0});
   backend<Space>::for_each(where, sums.size(),
                            scale_by_dwell<T, Space>{sums, grid, window_series<double>(taper), intervals.get(),
                                                     static_cast<int>(kept.size()), weights.get()},

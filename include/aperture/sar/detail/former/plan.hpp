@@ -1,6 +1,8 @@
 // How many pulses an `image_former` works on at a time.
 #pragma once
 
+#include <algorithm>
+
 #include "aperture/sar/compression_options.hpp"
 #include "aperture/sar/detail/backprojection/projector.hpp"
 

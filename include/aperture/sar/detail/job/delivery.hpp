@@ -6,12 +6,10 @@
 #include "aperture/core/detail/launch/background_thread.hpp"
 #include "aperture/core/detail/memory/inbox.hpp"
 #include "aperture/core/detail/memory/scratch.hpp"
+#include "aperture/sar/detail/entry_points.hpp"
 #include "aperture/sar/detail/job/kernel.hpp"
 
 namespace aperture::sar::detail {
-
-template <real T>
-using tile_receiver = std::function<void(const image_tile<T>&)>;
 
 template <real T, executor Executor>
 class APERTURE_HIDDEN tile_delivery {

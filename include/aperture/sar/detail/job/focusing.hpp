@@ -36,7 +36,6 @@ APERTURE_OUT_OF_LINE autofocus_options plan_focusing(const job_pulses& pulses, e
   return options;
 }
 
-/// A unit for which this is an `extern template` compiles none of the kernels.
 template <real T, executor Executor>
 APERTURE_HIDDEN autofocus_result focus_collection(const Executor& where, const collection& data, const plane& grid,
                                                   const job_options& options) {

@@ -1,6 +1,8 @@
 // What `form_tiles` does. For each tile: place its pixels, load its pulses' profiles, project them, and deliver it.
 #pragma once
 
+#include <algorithm>
+
 #include "aperture/sar/backprojection.hpp"
 #include "aperture/sar/detail/former/normalisation.hpp"
 #include "aperture/sar/detail/job/delivery.hpp"
@@ -202,7 +204,6 @@ class APERTURE_HIDDEN job_engine {
   index_t projector_bytes_ = 0;
 };
 
-/// A unit for which this is an `extern template` compiles none of the kernels.
 template <real T, executor Executor>
 APERTURE_HIDDEN job_report run_job(const Executor& where, const collection& data, const surface& grid,
                                    const job_options& options, const tile_receiver<T>& on_tile) {

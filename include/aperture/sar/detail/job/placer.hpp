@@ -2,6 +2,8 @@
 // and the executor interpolates it and samples the heights.
 #pragma once
 
+#include <algorithm>
+
 #include "aperture/core/detail/memory/scratch.hpp"
 #include "aperture/sar/detail/job/kernel.hpp"
 #include "aperture/sar/detail/job/survey.hpp"

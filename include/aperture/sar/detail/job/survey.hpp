@@ -1,6 +1,8 @@
 // What the host learns of a part of the surface from a few of its points.
 #pragma once
 
+#include <algorithm>
+
 #include "aperture/sar/collection.hpp"
 #include "aperture/sar/detail/backprojection/job.hpp"
 #include "aperture/sar/detail/backprojection/tile_bounds.hpp"

@@ -1,6 +1,7 @@
 // A job's running account: its progress, its time, each tile's error, and at the end the team's report.
 #pragma once
 
+#include <algorithm>
 #include <ctime>
 
 #include "aperture/sar/detail/ffbp/error_check.hpp"
@@ -140,7 +141,7 @@ class job_tally {
       const auto some = rest.first(std::min<std::size_t>(rest.size(), 1 << 16));
       std::vector<double> marks(some.begin(), some.end());
       add_up(marks);
-      count += std::ssize(marks) - std::ranges::count(marks, 0);
+      count += std::ssize(marks) - std::count(marks.begin(), marks.end(), 0);
       rest = rest.subspan(some.size());
     }
     return count;

@@ -1,6 +1,7 @@
 // The host side of range compression, for a whole collection or for one block of it.
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "aperture/core/copy.hpp"
@@ -231,7 +232,7 @@ void compression_engine<T, Executor>::append(const pulse_block<T, space>& block,
   const bool banded = !block.bands.empty();
   const auto band_window = banded ? window_series<T>(options_.range_window) : window_series<T>{};
   const std::vector<loading_pulse> loads = describe(block, window, first_pulse, band_window);
-  const auto pulses = scratch_.upload(where_, std::span(loads));
+  const auto pulses = scratch_.template upload<loading_pulse>(where_, loads);
   backend<space>::for_each(where_, block.samples.size(), screen_sample<T, space>{block.samples, pulses.get()});
   add_to_tally(pulses.get(), count);
   if (!left_out.empty()) backend<space>::for_each(where_, {count, 1}, record_left_out{pulses.get(), left_out.data()});

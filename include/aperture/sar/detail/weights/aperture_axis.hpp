@@ -11,7 +11,7 @@ namespace aperture::sar::detail {
 /// Both are NaN for a pulse that is left out.
 inline antenna_pair antennas_of(const pulse_geometry& block, std::size_t which) {
   require(which < block.pulses.size(), "the reader gave no pulse");
-  require_one_each<vec3>("receivers", block.receivers, block.pulses.size());
+  require_one_each<vec3>("receivers", {block.receivers.data(), block.receivers.size()}, block.pulses.size());
   const vec3 transmitter = is_usable(block.pulses[which]) ? block.pulses[which].position : vec3{not_a_number<double>()};
   return {transmitter, block.receivers.empty() ? transmitter : block.receivers[which]};
 }
@@ -34,7 +34,8 @@ struct principal_plane {
       const auto rest = [&](const vec3& point) {
         return point - mean - axis[0] * (which * dot(point - mean, axis[0]));
       };
-      vec3 next = rest(std::ranges::max(points, {}, [&](const vec3& point) { return length(rest(point)); }));
+      vec3 next;
+      for (const vec3& point : points) next = length(rest(point)) > length(next) ? rest(point) : next;
       for (int step = 0; step < 20 && length(next) > 0; ++step) {  // the power method
         axis[which] = next * (1 / length(next));
         next = {};
@@ -68,6 +69,7 @@ struct principal_plane {
 /// pixel alike. Any other is measured by its look directions, in which a wander along the line of sight does not count.
 class aperture_axis {
  public:
+  APERTURE_IF_CALLED
   aperture_axis(std::span<const antenna_pair> sample, const vec3& center) : center_(center) {
     for (const bool by_direction : {false, true}) {
       by_direction_ = by_direction;
@@ -76,7 +78,7 @@ class aperture_axis {
         if (is_finite(point_of(antennas))) points.push_back(point_of(antennas));
       }
       if (points.size() < 3) return;
-      plane_ = principal_plane(points);
+      plane_ = principal_plane({points.data(), points.size()});
       if (plane_.is_arc() || plane_.deviation[1] <= 0.05 * plane_.deviation[0]) return;
       is_area_ = by_direction && width_of(points) > 0.1 * plane_.deviation[0];
     }
@@ -97,9 +99,10 @@ class aperture_axis {
   }
 
   /// How far apart, across the first axis, are points that are neighbours along it. On a curve that is little.
+  APERTURE_IF_CALLED
   [[nodiscard]] double width_of(std::vector<vec3> points) const {
     for (vec3& point : points) point = plane_.local(point);
-    std::ranges::sort(points, {}, &vec3::x);
+    std::sort(points.data(), points.data() + points.size(), [](const vec3& a, const vec3& b) { return a.x < b.x; });
     double squares = 0;
     for (std::size_t i = 1; i < points.size(); ++i) squares += std::pow(points[i].y - points[i - 1].y, 2);
     return std::sqrt(squares / static_cast<double>(2 * points.size()));
