@@ -32,7 +32,7 @@ void use_jobs(const ap::cpu& cpu, const sar::plane& level) {
       sar::make_collection(sar::phase_history<float>{}));
   const sar::collection data{.pulses = 1,
                              .samples_per_pulse = 1,
-                             .sign = {},
+                             .sign = sar::phase_sign::negative,
                              .real_samples = false,
                              .geometry = {},
                              .format = format::float32,

@@ -149,9 +149,9 @@ struct seeded_scene {
     std::vector<sar::point_target> targets;
     for (int i = 0; i < (kind == 1 ? 1 : kind == 4 ? 8 : 0); ++i)
       targets.push_back({pixel_near(between(-reach, reach), between(-reach, reach))});
-    for (double y = -reach; y <= reach && (kind == 2 || kind == 3); y += pitch) {
-      for (double x = kind == 2 ? 0 : -reach; x <= (kind == 2 ? 0 : reach); x += 2 * pitch)
-        targets.push_back({pixel_near(x, y)});
+    for (int row = 0; row * pitch <= 2 * reach && (kind == 2 || kind == 3); ++row) {
+      for (int column = 0; column * pitch <= (kind == 2 ? 0 : reach); ++column)
+        targets.push_back({pixel_near(kind == 2 ? 0 : 2 * column * pitch - reach, row * pitch - reach)});
     }
     data = {complex_image({96, pulses}), sar::make_pulses({.pulses = pulses, .samples_per_pulse = 96})};
     data.samples = cpu_double_rig().simulate(data.pulses, 96, targets, sar::phase_sign::negative);

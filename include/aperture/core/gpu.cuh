@@ -167,7 +167,8 @@ struct backend<device_memory> {
     const std::size_t count = std::min(bytes.size(), sizeof parcel);
     std::memcpy(&parcel, bytes.data(), count);
     const auto words = static_cast<unsigned>(count / 4);
-    launch(where, upload_kernel<Parcel>, divide_up(words, 128), 128, 0, {&parcel, &words, &to});
+    launch(where, upload_kernel<Parcel>, divide_up(words, 128), 128, 0,
+           {&parcel, &words, static_cast<const void*>(&to)});
     return count;
   }
 };

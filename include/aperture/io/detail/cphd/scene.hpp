@@ -44,8 +44,8 @@ inline std::string mend_extent(const xml_element& scene, image_area& area) {
   const vec3 count{(x / "NumLines").number(), (y / "NumSamples").number(), 0};
   const vec3 step{(x / "LineSpacing").number(), (y / "SampleSpacing").number(), 0};
   const vec3 metres{count.x * step.x, count.y * step.y, 0};
-  if (length(high - low - count) > 3 || length(metres - count) < 6 ||
-      !(step.x > 0 && step.y > 0 && length(metres) < 1e8))
+  if (length(high - low - count) > 3 || length(metres - count) < 6 || !(step.x > 0) || !(step.y > 0) ||
+      !(length(metres) < 1e8))
     return {};
   area.low = {low.x * step.x, low.y * step.y, 0};
   area.high = {high.x * step.x, high.y * step.y, 0};

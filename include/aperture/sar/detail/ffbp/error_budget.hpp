@@ -134,7 +134,7 @@ index_t bins_for_merging(const compression_options& options, projection_method m
   };
   for (const double upsample : {2., 2.25, 2.5, 3., 5., 6.}) {
     if (upsample > 0.8 * given_upsample && suffices(given_upsample)) break;
-    if (suffices(upsample) && upsample * samples < most_bins / 2)
+    if (suffices(upsample) && 2 * upsample * samples < most_bins)
       return next_fast_size(static_cast<index_t>(std::ceil(upsample * samples)));
   }
   return given;

@@ -49,7 +49,8 @@ struct sum_at_sample {
       const double beyond_reference =
           pulses[pulse].range_to(point, terms.receiver_of(pulse)) - pulses[pulse].reference_range;
       const double bin = pulses[pulse].bin_at(beyond_reference);
-      if (!(bin >= 0 && (periodic ? bin < count : bin <= count - 1))) continue;
+      const bool is_inside = bin >= 0 && (periodic ? bin < count : bin <= count - 1);
+      if (!is_inside) continue;
       const auto interval = static_cast<int>(bin);
       T taps[shift_taps];
       shift.find_taps(static_cast<T>(bin - interval - 0.5), taps);

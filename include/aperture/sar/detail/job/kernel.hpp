@@ -118,8 +118,8 @@ struct height_patch {
     const auto last_y = static_cast<double>(part.height - 1);
     double x = snapped(column, part.x);
     double y = snapped(row, part.y);
-    if (!(heights != nullptr && x >= -0.5 && y >= -0.5 && x <= last_x + 0.5 && y <= last_y + 0.5))
-      return not_a_number<double>();
+    const bool is_covered = heights != nullptr && x >= -0.5 && y >= -0.5 && x <= last_x + 0.5 && y <= last_y + 0.5;
+    if (!is_covered) return not_a_number<double>();
     x = smaller(larger(x, 0.), last_x);
     y = smaller(larger(y, 0.), last_y);
     const auto along = [&](double whole_row) APERTURE_INLINE_LAMBDA {
