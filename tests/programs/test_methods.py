@@ -47,8 +47,9 @@ class Factorized(ProgramTest):
         self.assertEqual(self.form("in.cphd --size 8x8").grid["method"], "direct")
 
     def test_the_accuracy_holds_beside_a_bright_target_in_one_tile_or_many(self):
-        side = 3000 if DEVICE == "gpu" else 400
-        for y, accuracy, more in ((21.5, -50, ""), (-23, -40, little_memory(side**2 / 6e4 + 4))):
+        """An image of over a million pixels starts with shorter profiles."""
+        small, large = (3000, 3000) if DEVICE == "gpu" else (400, 1100)
+        for side, y, accuracy, more in ((large, 21.5, -50, ""), (small, -23, -40, little_memory(small**2 / 6e4 + 4))):
             Collection(targets=((0, y, 0, 1),), vectors=512, samples=256, bandwidth=5e8, track=30000).write(
                 self.folder / "in.cphd"
             )

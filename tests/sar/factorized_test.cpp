@@ -316,6 +316,19 @@ TEST_ON_EACH_RIG("factorised: a large former picks its own bins, and keeps the a
   }
 }
 
+TEST_ON_EACH_RIG("factorised: a former with short profiles reports the error of a direct image too") {
+  const history data{noise({256, 520}), sar::make_pulses({.pulses = 520, .samples_per_pulse = 256})};
+  const sar::plane large = sar::ground_plane({1024, 1024}, 0.06);
+  const sar::plane some{{64, 4}, large.position(900, 700), large.column_step, large.row_step};
+  const formed got =
+      on.form(data, large, options_for(data),
+              {.method = sar::projection_method::factorized, .factorization = {.scratch_bytes = 1000}}, {});
+  CHECK(got.report.pulses_factorized == 0);
+  const double error =
+      reference::error_db(values_of(got.image.crop({900, 700, 64, 4})), exact_image(data, some, options_for(data)));
+  CHECK(std::abs(got.report.error_db.value_or(0) - error) < 4);
+}
+
 TEST_ON_EACH_RIG("factorised: where it cannot or should not be, the image is the direct one, and the report says why") {
   history data = clutter({.pulses = 40});
   const compressed made = on.compress(data, options_for(data));

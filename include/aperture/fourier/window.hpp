@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <numeric>
+#include <utility>
 #include <vector>
 
 #include "aperture/core/detail/math.hpp"
@@ -73,9 +74,15 @@ class window_weights {
 
   double operator()(index_t point) const {
     double sum = cosines_[0];
-    for (std::size_t m = 1; m < cosines_.size(); ++m)
-      sum += cosines_[m] *
-             std::cos(2 * detail::pi * static_cast<double>(m) * (static_cast<double>(point) - middle_) / period_);
+    if (cosines_.size() == 1) return sum;
+    // The harmonics follow from the first by Chebyshev's recurrence.
+    const double first = std::cos(2 * detail::pi * (static_cast<double>(point) - middle_) / period_);
+    double before = 1;
+    double harmonic = first;
+    for (std::size_t m = 1; m < cosines_.size(); ++m) {
+      sum += cosines_[m] * harmonic;
+      before = std::exchange(harmonic, 2 * first * harmonic - before);
+    }
     return sum;
   }
 

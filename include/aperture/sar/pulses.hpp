@@ -184,6 +184,9 @@ pulse_geometry geometry_of(std::span<const pulse> pulses, std::span<const vec3> 
   return {copied(pulses), copied(receivers), copied(bands)};
 }
 
+/// As `std::remainder(cycles, 1)`, which takes ten times as long.
+inline double part_cycle(double cycles) { return cycles - std::rint(cycles); }
+
 /// A pulse with a number that is not finite is left out of the image.
 inline bool is_usable(const pulse& one) {
   return is_finite(one.position) && is_finite(one.reference_range) && is_finite(one.first_frequency) &&

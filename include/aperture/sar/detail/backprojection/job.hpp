@@ -24,7 +24,7 @@ struct projection_pulse {
     const double cycles_per_metre = -static_cast<int>(sign) * 2 * profile.carrier / speed_of_light;
     // Moving the reference range and the first bin by equal and opposite distances applies the phase correction, and
     // leaves every pixel's bin as it was.
-    const double cycles = std::remainder(profile.phase_correction / (2 * pi), 1.);
+    const double cycles = part_cycle(profile.phase_correction / (2 * pi));
     const double phase_shift_metres = cycles == 0 ? 0 : cycles / cycles_per_metre;
     return {profile.position, profile.reference_range - phase_shift_metres, profile.start_range + phase_shift_metres,
             1 / profile.bin_spacing, cycles_per_metre};

@@ -20,6 +20,8 @@ struct merge_control {
   bool checks_later = false;
   /// If the pulses are to be direct, the call does nothing.
   bool or_nothing = false;
+  /// The profiles are shorter than the direct method's, so a direct image can be measured too.
+  bool short_profiles = false;
 };
 
 /// A unit that knows only this interface compiles no kernel.

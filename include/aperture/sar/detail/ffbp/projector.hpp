@@ -32,7 +32,8 @@ class APERTURE_HIDDEN ffbp_projector {
       report = {report.pulses_left_out, done.model, 0, done.pulses_factorized, done.fallback, done.levels};
       if (attempt > 0 && done.fallback != fallback_reason::none) report.fallback = fallback_reason::accuracy;
       const bool merged = done.pulses_factorized > 0;
-      if (attempt == 0 && (verifies ? merged : control.checks_later && (merged || !control.or_nothing)))
+      if (attempt == 0 &&
+          (verifies ? merged || control.short_profiles : control.checks_later && (merged || !control.or_nothing)))
         add_to_check(direct, work, {band, wanted.sinc_power}, options.factorization.scratch_bytes);
       if (!verifies || !merged) return true;
       const measured_error found = measure(work.image);

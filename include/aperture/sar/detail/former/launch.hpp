@@ -97,7 +97,8 @@ class APERTURE_HIDDEN formation_engine final : public formation<T, Executor> {
     intact_ = false;
     const pulse_tally tally = compressor_->tally();
     if (report_.pulses == 0) aperture::fill(where_, sums_, complex<T>{});
-    if (checks_at_finish_ && report_.pulses_factorized > 0)
+    const bool direct_may_be_coarse = report_.pulses > 0 && streaming_.factorization.verify && has_short_profiles();
+    if (report_.pulses_factorized > 0 ? checks_at_finish_ : direct_may_be_coarse)
       report_.error_db = projector_->measure(sums_.view()).db(budget());
     normalise(tally);
     compressor_->clear_tally();
@@ -123,6 +124,7 @@ class APERTURE_HIDDEN formation_engine final : public formation<T, Executor> {
   };
 
   [[nodiscard]] bool has_dwells() const { return projector_->grid().dwells != nullptr; }
+  [[nodiscard]] bool has_short_profiles() const { return plan_.compression.bins < profile_length(given_); }
 
   void require_intact() const {
     require<error>(intact_,
@@ -195,8 +197,7 @@ class APERTURE_HIDDEN formation_engine final : public formation<T, Executor> {
 
   void compress(const pulse_block<T, space>& chunk) {
     const index_t first = report_.pulses + compressor_->count();
-    if (first == 0 && plan_.compression.bins < profile_length(given_) &&
-        !have_one_band(chunk.pulses, chunk.bands, given_.samples_per_pulse)) {
+    if (first == 0 && has_short_profiles() && !have_one_band(chunk.pulses, chunk.bands, given_.samples_per_pulse)) {
       plan_.compression.bins = profile_length(given_);
       plan_.block_pulses = std::max(plan_.chunk_pulses,
                                     former_plan::of<T, space>(given_, streaming_, size().area(), false).block_pulses);
@@ -214,16 +215,17 @@ class APERTURE_HIDDEN formation_engine final : public formation<T, Executor> {
     const bool is_only = is_last && report_.pulses == 0;
     const bool merges = streaming_.method != projection_method::direct;
     checks_at_finish_ = merges && streaming_.factorization.verify && !is_only;
-    const backprojection_report done = projector_->project(
-        compressor_->profiles(), sums_.view(),
-        {.interpolation = given_.interpolation,
-         .accumulate = report_.pulses > 0,
-         .first_pulse = has_dwells() ? report_.pulses : 0,
-         .dwell_window = given_.pulse_window,
-         .split_bytes = streaming_.split_bytes,
-         .method = streaming_.method,
-         .factorization = streaming_.factorization},
-        {.budget = merges ? std::optional(budget()) : std::nullopt, .checks_later = checks_at_finish_});
+    const backprojection_report done = projector_->project(compressor_->profiles(), sums_.view(),
+                                                           {.interpolation = given_.interpolation,
+                                                            .accumulate = report_.pulses > 0,
+                                                            .first_pulse = has_dwells() ? report_.pulses : 0,
+                                                            .dwell_window = given_.pulse_window,
+                                                            .split_bytes = streaming_.split_bytes,
+                                                            .method = streaming_.method,
+                                                            .factorization = streaming_.factorization},
+                                                           {.budget = merges ? std::optional(budget()) : std::nullopt,
+                                                            .checks_later = checks_at_finish_,
+                                                            .short_profiles = has_short_profiles()});
     report_.error_db = done.error_db;
     report_.pulses_factorized += done.pulses_factorized;
     if (report_.fallback == fallback_reason::none) report_.fallback = done.fallback;

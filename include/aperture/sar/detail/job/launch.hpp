@@ -49,13 +49,15 @@ class APERTURE_HIDDEN job_engine {
   using planned_tile = job_plan::planned_tile;
 
  public:
+  /// With `fewest_bins` the profiles may be shorter than the options give; see `bins_for_merging`.
   job_engine(const Executor& where, const collection& data, const surface& grid, const job_options& options,
-             const tile_receiver<T>& on_tile)
+             const tile_receiver<T>& on_tile, bool fewest_bins)
       : where_(where),
         options_(options),
         grid_{grid, options.looks},
         pulses_(data, options, grid_.middle().position),
-        budget_(choose_bins_and_budget()),
+        given_bins_(profile_length(pulses_.compression)),
+        budget_(choose_bins_and_budget(fewest_bins)),
         plan_(pulses_, grid_, options, machine_of<T>(where, options)),
         tiles_(plan_.tiles_of(options.team)),
         tally_(options, pulses_, tiles_),
@@ -64,7 +66,8 @@ class APERTURE_HIDDEN job_engine {
         sums_(where, {plan_.tile.area() * options.looks.area(), 1}),
         delivery_(where, options, grid.unreached_is_nan, plan_.tile, on_tile) {}
 
-  job_report run() {
+  /// Gives nothing if the error is too large, and the shorter profiles may be to blame.
+  std::optional<job_report> run() {
     tally_.spent_on(&job_report::seconds_reading);
     if (plan_.keeps_profiles) keep_profiles();
     for (std::size_t tile = 0; tile < tiles_.size() && tally_.go_on(); ++tile) form(tile, budget_, options_.method);
@@ -73,6 +76,10 @@ class APERTURE_HIDDEN job_engine {
     // A bright target can spoil any tile, and only the whole image's energy says whether that matters.
     constexpr int attempts = 3;
     for (int attempt = 1; tally_.is_too_wrong(budget_) && attempt <= attempts; ++attempt) {
+      if (profile_length(pulses_.compression) < given_bins_) {
+        delivery_.finish();
+        return std::nullopt;
+      }
       for (std::size_t tile = 0; tile < tiles_.size() && tally_.go_on(); ++tile) {
         if (const auto tighter = tally_.tighten(tile, budget_))
           form(tile, *tighter, attempt < attempts ? options_.method : projection_method::direct);
@@ -90,13 +97,13 @@ class APERTURE_HIDDEN job_engine {
   }
 
  private:
-  ffbp_budget choose_bins_and_budget() {
+  ffbp_budget choose_bins_and_budget(bool fewest_bins) {
     compression_options& compression = pulses_.compression;
     const projection_method rule = options_.accuracy_db ? projection_method::factorized : options_.method;
     const double accuracy_db = options_.accuracy_db.value_or(factorization_options{}.accuracy_db);
     const double upsample =
         static_cast<double>(profile_length(compression)) / static_cast<double>(compression.samples_per_pulse);
-    if (pulses_.one_band && options_.method != projection_method::direct)
+    if (fewest_bins && pulses_.one_band && options_.method != projection_method::direct)
       compression.bins = bins_for_merging<T>(compression, rule, accuracy_db, grid_.size().area());
     return ffbp_budget::of<T>(rule, accuracy_db, profile_band::of(upsample, compression.range_window),
                               compression.interpolation);
@@ -192,6 +199,7 @@ class APERTURE_HIDDEN job_engine {
   const job_options& options_;
   fine_surface grid_;
   job_pulses pulses_;
+  index_t given_bins_;
   ffbp_budget budget_;
   job_plan plan_;
   std::vector<planned_tile> tiles_;
@@ -208,7 +216,10 @@ template <real T, executor Executor>
 APERTURE_HIDDEN job_report run_job(const Executor& where, const collection& data, const surface& grid,
                                    const job_options& options, const tile_receiver<T>& on_tile) {
   require_valid(grid, options);
-  return job_engine<T, Executor>(where, data, grid, options, on_tile).run();
+  if (const auto report = job_engine<T, Executor>(where, data, grid, options, on_tile, true).run()) return *report;
+  job_options again = options;
+  if (options.on_progress) again.on_progress = [&](double /*share*/) { return options.on_progress(1); };
+  return *job_engine<T, Executor>(where, data, grid, again, on_tile, false).run();
 }
 
 }  // namespace aperture::sar::detail

@@ -85,7 +85,9 @@ class job_plan {
     const auto cut_with = [&](double fine_pixels) {
       tile = cut(std::min(fine_pixels / looks, for_tile / each_pixel), smallest, options.team.size);
       const double rest = spare + least_tile - each_pixel * static_cast<double>(tile.area());
-      return std::min(rest, (machine.on_gpu ? 8192 : 1024) * mebibyte);
+      // On the CPU the profiles may take as much as 16 bytes for each pixel, which saves compressing them again.
+      const double of_pixels = 16 * looks * static_cast<double>(size().width) * static_cast<double>(size().height);
+      return std::min(rest, machine.on_gpu ? 8192 * mebibyte : std::clamp(of_pixels, 1024 * mebibyte, 8192 * mebibyte));
     };
     double store_bytes = cut_with(machine.on_gpu ? 3 << 22 : 1 << 21);
     const auto count = static_cast<double>(pulses.data().pulses);

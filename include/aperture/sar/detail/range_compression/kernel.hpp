@@ -39,8 +39,8 @@ struct loading_pulse {
     const double shift =
         static_cast<double>(reference_bin(one, bins, options.real_samples)) / static_cast<double>(bins);
     return {weight,
-            std::remainder(cycles_per_hertz * profile.carrier + one.phase_correction / (2 * pi), 1.),
-            std::remainder(cycles_per_hertz * direction * one.frequency_step - shift, 1.),
+            part_cycle(cycles_per_hertz * profile.carrier + one.phase_correction / (2 * pi)),
+            part_cycle(cycles_per_hertz * direction * one.frequency_step - shift),
             direction,
             0,
             static_cast<int>(band.first),
