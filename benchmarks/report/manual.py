@@ -18,6 +18,7 @@ FORMS: dict[str, Callable[[float, dict[str, float]], str]] = {
     "us": lambda seconds, _: figure(seconds * 1e6),
     "ms": lambda seconds, _: figure(seconds * 1e3),
     "rate": lambda seconds, _: figure(1 / seconds),
+    "direct": lambda _, counters: duration(counters["direct_seconds"]),
     "error": lambda _, counters: f"{counters['error_db']:.0f} dB",
 }
 

@@ -41,7 +41,9 @@ def percent(share: float | None) -> str:
 
 
 def ladder_table(results: Results, ladder: Ladder) -> Table:
-    table = Table(["rung", "policies", "time", f"10⁹ {ladder.item}s a second", "time over the default's", "of the ceiling"])
+    table = Table(
+        ["rung", "policies", "time", f"10⁹ {ladder.item}s a second", "time over the default's", "of the ceiling"]
+    )
     steps = [(rung.idea, rung.row) for rung in ladder.rungs] + [
         ("with allocation and transfers", ladder.with_transfers)
     ]

@@ -144,8 +144,7 @@ class APERTURE_HIDDEN error_check {
     const double error = sampled * static_cast<double>(formed.size().area()) / static_cast<double>(sample_.count);
     // A sample can read low, and the more so the fewer of its pixels hold the error. This allows four standard errors.
     const double spread = std::sqrt(std::inner_product(found.data(), energies, found.data(), 0.)) / sampled;
-    return {error, std::accumulate(energies, energies + sample_.count, 0.),
-            error * (spread < 0.15 ? 1 + 4 * spread : power_of_db(2))};
+    return {error, std::accumulate(energies, energies + sample_.count, 0.), error > 0 ? error * (1 + 4 * spread) : 0};
   }
 
   [[nodiscard]] index_t bytes() const { return sums_.bytes() + results_.bytes(); }
