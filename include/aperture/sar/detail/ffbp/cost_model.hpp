@@ -17,6 +17,7 @@ struct ffbp_task {
   profile_band band;
   int window_cycles;  // the highest harmonic of a stripmap's window
   double bin_bytes;
+  weight_table (*make_weights)(std::size_t pulses);
   double direct_cost;  // for each pixel and pulse
   double leaf_cost;    // the same for a merged pulse
   ffbp_costs costs;

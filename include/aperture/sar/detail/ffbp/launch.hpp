@@ -75,6 +75,7 @@ class APERTURE_HIDDEN ffbp_engine {
                    .band = band,
                    .window_cycles = whole.dwell_window.terms() - 1,
                    .bin_bytes = sizeof(complex<T>),
+                   .make_weights = make_weight_table<T>,
                    .direct_cost = std::max(linear_cost, least_cost) * (whole.degree == 3 ? cubic_cost : 1),
                    .leaf_cost = std::max({linear_cost, least_cost, 1.3}) * cubic_cost,
                    .costs = default_ffbp_costs(where_)};
@@ -131,14 +132,10 @@ class APERTURE_HIDDEN ffbp_engine {
   }
 
   level_memory set_up(const level_plan& level) {
-    std::vector<merge_weights<T>> weights(level.sources.size());
-    for (std::size_t pulse = 0; pulse < weights.size(); ++pulse) {
-      for (int kept = 0; kept < most_kept; ++kept)
-        weights[pulse].to_kept[kept] = static_cast<T>(level.merges.weights[pulse].to_kept[kept]);
-    }
+    const merge_weights<T>* weights = std::get<std::unique_ptr<merge_weights<T>[]>>(level.merges.weights).get();
     const index_t profiles = level.rows_at_once * level.subimages.count.width * level.kept();
     return {upload(level.merges.subapertures),
-            upload(weights),
+            scratch_.upload(where_, std::span(weights, level.sources.size())),
             upload(level.sources),
             upload(level.receivers),
             upload(level.merges.kept),

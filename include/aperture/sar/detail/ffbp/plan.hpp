@@ -135,8 +135,9 @@ class pass_plan {
       const double expected = expected_kept(share * track.nyquist_pulses(subimages.half_size), given, chosen.tolerance);
       subimage_family family = track.family;
       family.half_size = subimages.half_size;
-      auto merges = subaperture_decimation::of(antennas, family, chosen.tolerance, most_kept * given / expected,
-                                               level + 1 == chosen.levels, task.host);
+      auto merges =
+          subaperture_decimation::of(antennas, family, chosen.tolerance, most_kept * given / expected,
+                                     level + 1 == chosen.levels, task.make_weights(antennas.size()), task.host);
 
       const double row_bytes =
           task.row_bytes(subimages.count.width, static_cast<double>(merges.kept.size()), 2 * half_window);

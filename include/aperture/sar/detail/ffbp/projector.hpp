@@ -25,6 +25,10 @@ class APERTURE_HIDDEN ffbp_projector {
                           backend<space>::may_wait(direct.where());
     const auto uploaded = direct.scratch().upload(direct.where(), work.geometry.pulses);
     work.geometry.uploaded = uploaded.get();
+    // A GPU finds the direct sums while the host plans, if the merges are all but certain.
+    const bool sums_first =
+        std::same_as<space, device_memory> && verifies && options.method == projection_method::factorized;
+    if (sums_first) add_to_check(direct, work, {band, wanted.sinc_power}, options.factorization.scratch_bytes);
     ffbp_budget asked = wanted;
     for (int attempt = 0; attempt < 3; ++attempt) {
       const ffbp_outcome done =
@@ -32,7 +36,7 @@ class APERTURE_HIDDEN ffbp_projector {
       report = {report.pulses_left_out, done.model, 0, done.pulses_factorized, done.fallback, done.levels};
       if (attempt > 0 && done.fallback != fallback_reason::none) report.fallback = fallback_reason::accuracy;
       const bool merged = done.pulses_factorized > 0;
-      if (attempt == 0 &&
+      if (attempt == 0 && !sums_first &&
           (verifies ? merged || control.short_profiles : control.checks_later && (merged || !control.or_nothing)))
         add_to_check(direct, work, {band, wanted.sinc_power}, options.factorization.scratch_bytes);
       if (!verifies || !merged) return true;

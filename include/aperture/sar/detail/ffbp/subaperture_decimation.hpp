@@ -16,6 +16,7 @@
 #include <algorithm>
 #include <memory>
 #include <span>
+#include <variant>
 #include <vector>
 
 #include "aperture/core/cpu.hpp"
@@ -243,29 +244,38 @@ class subaperture_fit {
   std::size_t kept_[most_kept]{};
 };
 
+/// The weights of each pulse, in the image's precision. The fit's threads round them, while the GPU waits.
+using weight_table = std::variant<std::unique_ptr<merge_weights<float>[]>, std::unique_ptr<merge_weights<double>[]>>;
+
+template <real T>
+weight_table make_weight_table(std::size_t pulses) {
+  return std::make_unique_for_overwrite<merge_weights<T>[]>(pulses);
+}
+
 /// How a list of pulses is merged into a shorter one.
 struct subaperture_decimation {
   std::vector<subaperture> subapertures;
-  std::unique_ptr<merge_weights<double>[]> weights;  // for each pulse
-  std::vector<int> kept;                             // their places in the list, in order
+  weight_table weights;
+  std::vector<int> kept;  // their places in the list, in order
 
   /// Cuts the track into subapertures that are as long as the tolerance allows. `first_guess` is such a length. A long
   /// track is fitted in segments, on several threads; their count follows from the track alone. Each cut keeps a few
   /// more pulses, which costs most on the last level.
   static APERTURE_OUT_OF_LINE subaperture_decimation of(std::span<const aperture_point> antennas,
                                                         const subimage_family& family, double tolerance,
-                                                        double first_guess, bool is_last, const cpu& host) {
+                                                        double first_guess, bool is_last, weight_table room,
+                                                        const cpu& host) {
     const auto total = std::ssize(antennas);
     const double shortest_segment = std::max(512., (is_last ? 16 : 3) * first_guess);
     const auto count = static_cast<index_t>(std::clamp(static_cast<double>(total) / shortest_segment, 1., 16.));
     subaperture_decimation all;
-    all.weights = std::make_unique_for_overwrite<merge_weights<double>[]>(antennas.size());
+    all.weights = std::move(room);
     std::vector<subaperture_decimation> segments(static_cast<std::size_t>(count));
     parallel_for(host.thread_count(), count, [&](index_t which, int /*worker*/) {
       subaperture_fit trial(family, tolerance, host.wide_vectors);
       segments[static_cast<std::size_t>(which)].fit(trial, part_of(antennas, 0, (which + 1) * total / count),
                                                     static_cast<std::size_t>(which * total / count), tolerance,
-                                                    first_guess, all.weights.get());
+                                                    first_guess, all.weights);
     });
     for (const subaperture_decimation& segment : segments) {
       for (const subaperture& one : segment.subapertures)
@@ -279,14 +289,15 @@ struct subaperture_decimation {
  private:
   /// Fits the pulses from `first` on.
   void fit(subaperture_fit& trial, std::span<const aperture_point> antennas, std::size_t first, double tolerance,
-           double guess, merge_weights<double>* all_weights) {
+           double guess, weight_table& table) {
     constexpr double longest_subaperture = 4096;
     while (first < antennas.size()) {
       const std::size_t count = std::min(
           antennas.size() - first, static_cast<std::size_t>(std::clamp<double>(guess, most_kept, longest_subaperture)));
       const bool fits = trial.fit(antennas.subspan(first, count));
       if (fits) {
-        append(trial, static_cast<int>(first), {all_weights + first, count});
+        std::visit([&](auto& all) { append(trial, static_cast<int>(first), std::span(all.get() + first, count)); },
+                   table);
         first += count;
       }
       // The error rises by about 1 dB for each 1% of length. The next guess aims 3 dB under the tolerance.
@@ -296,14 +307,15 @@ struct subaperture_decimation {
     }
   }
 
-  void append(const subaperture_fit& fit, int first, std::span<merge_weights<double>> own) {
+  template <real T>
+  void append(const subaperture_fit& fit, int first, std::span<merge_weights<T>> own) {
     subapertures.push_back({first, static_cast<int>(own.size()), static_cast<int>(kept.size()), fit.kept_count()});
-    std::fill(own.begin(), own.end(), merge_weights<double>{});
+    std::fill(own.begin(), own.end(), merge_weights<T>{});
     // The fit found the kept pulses in pivot order. They are stored in the order of the track.
     for (int which = 0; which < fit.kept_count(); ++which) {
       int place = 0;
       for (int other = 0; other < fit.kept_count(); ++other) place += fit.kept(other) < fit.kept(which) ? 1 : 0;
-      for (std::size_t n = 0; n < own.size(); ++n) own[n].to_kept[place] = fit.weight(n, which);
+      for (std::size_t n = 0; n < own.size(); ++n) own[n].to_kept[place] = static_cast<T>(fit.weight(n, which));
       kept.push_back(first + static_cast<int>(fit.kept(which)));
     }
     std::sort(kept.end() - fit.kept_count(), kept.end());
