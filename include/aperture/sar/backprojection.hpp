@@ -72,7 +72,11 @@ class backprojector {
 template <real T, executor Executor>
 auto backprojector<T, Executor>::make_engine(detail::in_this_library /*binding*/, const Executor& where,
                                              detail::owned_grid<memory_space> grid) -> engine {
-  return engine(new detail::projector_on<T, Executor>(where, std::move(grid)));
+  if constexpr (std::same_as<typename Executor::tuning_type, tuning<>>) {
+    return detail::make_projector<T>(where, std::move(grid));
+  } else {
+    return engine(new detail::projector_on<T, Executor>(where, std::move(grid)));
+  }
 }
 
 /// For the engines that are built on a projector.

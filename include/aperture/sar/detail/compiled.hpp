@@ -8,10 +8,9 @@
 #include "aperture/sar/job.hpp"
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and keywords
-#define APERTURE_SAR_PROJECTION(linkage, T, Executor)                               \
-  linkage template std::unique_ptr<detail::projector<T, Executor::memory_space>>    \
-  backprojector<T, Executor>::make_engine(detail::in_this_library, const Executor&, \
-                                          detail::owned_grid<Executor::memory_space>);
+#define APERTURE_SAR_PROJECTION(linkage, T, Executor)                                                       \
+  linkage template std::unique_ptr<detail::projector<T, Executor::memory_space>> detail::make_projector<T>( \
+      const Executor&, detail::owned_grid<Executor::memory_space>);
 
 #define APERTURE_SAR_FORMATION(linkage, T, Executor)                                                       \
   linkage template class detail::compression_engine<T, Executor>;                                          \

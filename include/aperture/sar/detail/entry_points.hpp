@@ -5,13 +5,15 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 
 #include "aperture/core/cpu.hpp"
 #include "aperture/sar/autofocus_options.hpp"
 #include "aperture/sar/detail/pixel_grid.hpp"
 #include "aperture/sar/pulses.hpp"
 
-#if defined(APERTURE_LINKS_SAR_CPU) || defined(APERTURE_LINKS_SAR_GPU)
+// Whether that holds for every executor that this unit can name.
+#if defined(APERTURE_LINKS_SAR_CPU) && (defined(APERTURE_LINKS_SAR_GPU) || !defined(__CUDACC__))
 #define APERTURE_SAR_IS_COMPILED 1
 #else
 #define APERTURE_SAR_IS_COMPILED 0
@@ -39,6 +41,13 @@ APERTURE_HIDDEN auto without_tuning(const Executor& where) {
 
 template <real T, executor Executor>
 class APERTURE_HIDDEN ffbp_projector;
+template <real T, class Space>
+struct projector;
+
+/// The projector that has both methods.
+template <real T, executor Executor>
+APERTURE_HIDDEN std::unique_ptr<projector<T, memory_space_of<Executor>>> make_projector(
+    const Executor& where, owned_grid<memory_space_of<Executor>> grid);
 
 /// Gives the profiles of one or more pulses, from the one that is named.
 template <real T, class Space>

@@ -69,4 +69,10 @@ class APERTURE_HIDDEN ffbp_projector {
   std::optional<error_check<T, Executor>> check_;
 };
 
+template <real T, executor Executor>
+std::unique_ptr<projector<T, memory_space_of<Executor>>> make_projector(const Executor& where,
+                                                                        owned_grid<memory_space_of<Executor>> grid) {
+  return std::make_unique<projector_on<T, Executor>>(where, std::move(grid));
+}
+
 }  // namespace aperture::sar::detail
