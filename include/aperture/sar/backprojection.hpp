@@ -79,13 +79,17 @@ auto backprojector<T, Executor>::make_engine(detail::in_this_library /*binding*/
   }
 }
 
+namespace detail {
+
 /// For the engines that are built on a projector.
 template <real T, executor Executor>
-struct detail::projector_factory {
+struct projector_factory {
   APERTURE_HIDDEN static auto make(const Executor& where, owned_grid<memory_space_of<Executor>> grid) {
     return backprojector<T, Executor>::make_engine({}, where, std::move(grid));
   }
 };
+
+}  // namespace detail
 
 /// A `backprojector` in precision `T`.
 template <real T, executor Executor, class Grid>

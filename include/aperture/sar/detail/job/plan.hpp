@@ -5,6 +5,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 
 #include "aperture/sar/detail/job/pulses.hpp"
 #include "aperture/sar/detail/job/survey.hpp"
@@ -146,11 +147,9 @@ class job_plan {
       total += work_of(all.emplace_back(planned_tile{place, {grid_, grid_.under(place), pulses_.data()}}));
     }
     if (team.size == 1) return all;
-    const auto twice_middle = [&](const planned_tile& one) {
-      return index_t{one.survey.pulses.first} + one.survey.pulses.end;
-    };
-    std::stable_sort(all.begin(), all.end(),
-                     [&](const planned_tile& a, const planned_tile& b) { return twice_middle(a) < twice_middle(b); });
+    std::ranges::sort(all, {}, [](const planned_tile& one) {
+      return std::array{index_t{one.survey.pulses.first} + one.survey.pulses.end, one.place.y, one.place.x};
+    });
     std::vector<planned_tile> own;
     for (double before = 0; const planned_tile& one : all) {
       if (static_cast<int>((before + work_of(one) / 2) / total * team.size) == team.rank) own.push_back(one);
