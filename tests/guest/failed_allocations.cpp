@@ -10,7 +10,8 @@ namespace {
 std::atomic<int> successes_left = -1;
 
 void* allocate(std::size_t bytes) {
-  return successes_left >= 0 && successes_left-- == 0 ? nullptr : std::aligned_alloc(256, (bytes / 256 + 1) * 256);
+  const int left = successes_left >= 0 ? successes_left.fetch_sub(1) : -1;
+  return left == 0 ? nullptr : std::aligned_alloc(256, (bytes / 256 + 1) * 256);
 }
 
 }  // namespace
