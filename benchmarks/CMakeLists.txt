@@ -48,10 +48,10 @@ aperture_study(shifts 2)
 
 # The peers are optional. NPP is part of a full CUDA Toolkit.
 set(has_npp OFF)
-if(APERTURE_LINKS_CUDA AND TARGET CUDA::nppif AND TARGET CUDA::nppig AND TARGET CUDA::nppicc)
+if(APERTURE_LINKS_CUDA AND TARGET CUDA::nppif AND TARGET CUDA::nppig AND TARGET CUDA::nppim AND TARGET CUDA::nppicc)
   set(has_npp ON)
   target_sources(aperture_benchmarks PRIVATE image/npp_peer.cu)
-  target_link_libraries(aperture_benchmarks PRIVATE CUDA::nppif CUDA::nppig CUDA::nppicc)
+  target_link_libraries(aperture_benchmarks PRIVATE CUDA::nppif CUDA::nppig CUDA::nppim CUDA::nppicc)
 elseif(APERTURE_LINKS_CUDA)
   message(STATUS "aperture: NPP was not found, so it will not be timed")
 endif()

@@ -5,11 +5,23 @@
 
 namespace benchmarks {
 
-/// "gray_u8", "gaussian31_f32" and so on. Throws for any other name.
-workload filter_workload(const std::string& name, ap::extent size);
+/// The parts of a name such as "gaussian31_f32" or "sigma2_rgb8".
+struct filter_name {
+  std::string kind;
+  int number = 3;
+  reference::format type{};
 
-/// The number in a name such as "gaussian31_f32".
-inline int kernel_size(const std::string& name) { return std::stoi(name.substr(name.find_first_of("123456789"))); }
+  explicit filter_name(const std::string& name);
+
+  [[nodiscard]] double sigma() const { return kind == "sigma" ? number : 0; }
+  /// On each axis.
+  [[nodiscard]] int taps() const { return kind == "sigma" ? (type.channel_bytes() == 1 ? 6 : 8) * number + 1 : number; }
+};
+
+/// Those that have rows of their own. Others of the same kinds and types can be made too.
+const std::vector<std::string>& filter_names();
+
+workload filter_workload(const std::string& text, ap::extent size);
 
 /// The square kernel of the `convolve` workloads.
 ap::host_image<float> convolution_taps(int size);

@@ -8,10 +8,10 @@ namespace {
 
 void add_rows(int threads) {
   const ap::cpu where{.threads = threads};
-  for (const auto& [name, run] : library_filters(where)) {
+  for (const std::string& name : filter_names()) {
     const workload work = filter_workload(name, image_sizes()[0].size);
     const std::string label = name + "_cpu/threads:" + std::to_string(threads);
-    add_cpu_row("headline/" + label, work, run);
+    add_cpu_row("headline/" + label, work, library_filter(where, name));
 #if APERTURE_HAS_OPENCV
     add_cpu_row("opencv/" + label, work, opencv_filter(name, threads), false);
 #endif

@@ -1,6 +1,7 @@
 #include <nppi_color_conversion.h>
 #include <nppi_filtering_functions.h>
 #include <nppi_geometry_transforms.h>
+#include <nppi_morphological_operations.h>
 
 #include <memory>
 
@@ -32,11 +33,14 @@ NppStreamContext stream_context() {
 class npp_calls {
  public:
   explicit npp_calls(std::string name) : name_(std::move(name)) {
-    if (name_.starts_with("convolve")) taps_ = ap::make_copy(where_, convolution_taps(kernel_size(name_)));
-    if (name_ == "gaussian31_f32") {
-      const std::vector<double> exact = ap::detail::gaussian_taps<float>(31, 0);
+    if (parts_.kind == "convolve") taps_ = ap::make_copy(where_, convolution_taps(parts_.number));
+    if (parts_.kind == "gaussian" || parts_.kind == "sigma") {
+      std::vector<double> exact = ap::detail::gaussian_taps<float>(parts_.taps(), parts_.sigma());
       const std::vector<float> taps(exact.begin(), exact.end());
-      taps_ = ap::make_copy(where_, ap::make_host_view(taps.data(), {31, 1}));
+      taps_ = ap::make_copy(where_, ap::make_host_view(taps.data(), {parts_.taps(), 1}));
+      ap::detail::quantise_taps(exact, 256);
+      const std::vector<int> whole(exact.begin(), exact.end());
+      whole_taps_ = ap::make_copy(where_, ap::make_host_view(whole.data(), {parts_.taps(), 1}));
     }
     where_.wait();
   }
@@ -77,15 +81,43 @@ class npp_calls {
       gaussian(grey, out, NPP_MASK_SIZE_3_X_3);
       sobel(out);
     }
+    if (parts_.kind == "sigma") in_two_passes(in, out);
+    over_window(in, out);
+  }
+
+  void in_two_passes(const Npp8u* in, Npp8u* out) {
+    const bool grey = parts_.type.channels == 1;
+    const int pitch = size_.width * parts_.type.channels;
+    auto* rows = reinterpret_cast<Npp8u*>(between_.data());
+    const auto pass = [&](auto call, const Npp8u* from, Npp8u* to) {
+      check(call(from, pitch, size_, {}, to, pitch, size_, whole_taps_.data(), parts_.taps(), parts_.taps() / 2, 256,
+                 border, context_));
+    };
+    pass(grey ? nppiFilterRowBorder_8u_C1R_Ctx : nppiFilterRowBorder_8u_C3R_Ctx, in, rows);
+    pass(grey ? nppiFilterColumnBorder_8u_C1R_Ctx : nppiFilterColumnBorder_8u_C3R_Ctx, rows, out);
+  }
+
+  void over_window(const Npp8u* in, Npp8u* out) {
+    const auto with = [&](auto call, auto... more) {
+      check(call(in, size_.width, size_, {}, out, size_.width, size_, more..., border, context_));
+    };
+    const NppiSize window{parts_.number, parts_.number};
+    const NppiPoint centre{parts_.number / 2, parts_.number / 2};
+    if (parts_.kind == "box") with(nppiFilterBoxBorder_8u_C1R_Ctx, window, centre);
+    if (parts_.kind == "convolve") with(nppiFilterBorder32f_8u_C1R_Ctx, taps_.data(), window, centre);
+    if (name_ == "dilate3_u8" || name_ == "own_stencil_u8") with(nppiDilate3x3Border_8u_C1R_Ctx);
+    if (name_ == "dilate15_u8") with(nppiFilterMaxBorder_8u_C1R_Ctx, window, centre);
+    if (parts_.kind == "median")
+      with(nppiFilterMedianBorder_8u_C1R_Ctx, window, centre, reinterpret_cast<Npp8u*>(between_.data()));
   }
 
   void on_floats(const float* in, float* out) {
     const int pitch = 4 * size_.width;
-    const int taps = kernel_size(name_);
+    const int taps = parts_.taps();
     if (name_ == "gaussian5_f32") {
       check(nppiFilterGaussBorder_32f_C1R_Ctx(in, pitch, size_, {}, out, pitch, size_, NPP_MASK_SIZE_5_X_5, border,
                                               context_));
-    } else if (name_ == "gaussian31_f32") {
+    } else if (parts_.kind != "convolve") {
       check(nppiFilterRowBorder_32f_C1R_Ctx(in, pitch, size_, {}, between_.data(), pitch, size_, taps_.data(), taps,
                                             taps / 2, border, context_));
       check(nppiFilterColumnBorder_32f_C1R_Ctx(between_.data(), pitch, size_, {}, out, pitch, size_, taps_.data(), taps,
@@ -97,14 +129,22 @@ class npp_calls {
   }
 
   std::string name_;
+  filter_name parts_{name_};
   ap::gpu where_{timed_stream()};
   NppStreamContext context_ = stream_context();
   NppiSize size_{};
   ap::device_image<float> taps_;
+  ap::device_image<int> whole_taps_;
   ap::device_image<float> between_;
 };
 
 }  // namespace
+
+/// Its windows cost their area, so the widest would take minutes.
+bool npp_has(const std::string& name) {
+  const filter_name parts(name);
+  return parts.number < 100 && !name.ends_with("u16") && !name.starts_with("pyramid") && name != "box51_f32";
+}
 
 filter npp_filter(const std::string& name) {
   return

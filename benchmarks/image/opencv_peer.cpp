@@ -22,7 +22,8 @@ struct workspace {
 
 cv::Mat wrap(const frame& image, reference::format type) {
   return {static_cast<int>(image.size.height), static_cast<int>(image.size.width),
-          CV_MAKETYPE(type.is_integer() ? CV_8U : CV_32F, type.channels), image.pixels};
+          CV_MAKETYPE(type.is_integer() ? (type.channel_bytes() == 1 ? CV_8U : CV_16U) : CV_32F, type.channels),
+          image.pixels};
 }
 
 }  // namespace
@@ -40,8 +41,16 @@ filter opencv_filter(const std::string& name, int threads) {
           cv::GaussianBlur(space->grey, space->smooth, {3, 3}, 0, 0, border);
           return space->sobel_magnitude(space->smooth, output);
         }
-        const int size = kernel_size(name);
-        if (name.starts_with("gaussian")) return cv::GaussianBlur(input, output, {size, size}, 0, 0, border);
+        const filter_name parts(name);
+        const int size = parts.taps();
+        if (parts.kind == "gaussian" || parts.kind == "sigma")
+          return cv::GaussianBlur(input, output, {size, size}, parts.sigma(), 0, border);
+        if (parts.kind == "box") return cv::blur(input, output, {size, size}, {-1, -1}, border);
+        if (parts.kind == "median") return cv::medianBlur(input, output, size);
+        if (parts.kind == "dilate" || parts.kind == "own_stencil")
+          return cv::dilate(input, output, cv::Mat::ones(size, size, CV_8U));
+        if (parts.kind == "pyramid_down") return cv::pyrDown(input, output, output.size(), border);
+        if (parts.kind == "pyramid_up") return cv::pyrUp(input, output, output.size());
         auto taps = convolution_taps(size);
         cv::filter2D(input, output, -1, cv::Mat(size, size, CV_32F, taps.data()), {-1, -1}, 0, border);
       };

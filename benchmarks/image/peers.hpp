@@ -7,6 +7,7 @@
 namespace benchmarks {
 
 /// On device memory and the timed stream. Defined where the build found NPP.
+bool npp_has(const std::string& name);
 filter npp_filter(const std::string& name);
 filter npp_resampler(const resampling& task);
 

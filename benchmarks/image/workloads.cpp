@@ -1,6 +1,7 @@
 #include "benchmarks/image/workloads.hpp"
 
 #include <algorithm>
+#include <array>
 #include <random>
 
 #include "benchmarks/support/suite.hpp"
@@ -42,17 +43,18 @@ const ap::host_image<std::byte>& noise(const frame_shape& shape) {
 double require_right(const workload& work, const ap::host_image<std::byte>& output) {
   const ap::extent size = work.output.size;
   const ap::index_t side = work.window;
-  double largest = 0;
-  for (int window = 0; window < 25; ++window) {
+  const host_frames input{work.input, noise(work.input)};
+  std::array<double, 25> errors{};
+  ap::detail::parallel_for(ap::cpu{}.thread_count(), 25, [&](ap::index_t window, int /*worker*/) {
     const ap::rectangle part{window % 5 * (size.width - side) / 4, window / 5 * (size.height - side) / 4, side, side};
     const ap::index_t which = window * (work.output.count - 1) / 24;
-    const double error = largest_difference(host_frames{work.output, output}.read(part, which),
-                                            work.expected({work.input, noise(work.input)}, part, which));
+    const double error =
+        largest_difference(host_frames{work.output, output}.read(part, which), work.expected(input, part, which));
     ap::detail::require(error <= work.tolerance, "the result is wrong by ", error, " near (", part.x, ", ", part.y,
                         ")");
-    largest = std::max(largest, error);
-  }
-  return largest;
+    errors[static_cast<std::size_t>(window)] = error;
+  });
+  return std::ranges::max(errors);
 }
 
 void add_cpu_row(const std::string& row, const workload& work, const filter& run, bool checked) {

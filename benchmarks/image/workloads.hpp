@@ -22,7 +22,6 @@ struct frame {
 
 /// Runs a filter from one frame to another.
 using filter = std::function<void(const frame& input, const frame& output)>;
-using named_filters = std::vector<std::pair<std::string, filter>>;
 
 /// `call` is given views.
 template <class In, class Out, class Executor, class Call>

@@ -121,6 +121,23 @@ def growth_chart(results: Results) -> bytes | None:
     return png_of(chart)
 
 
+def taps_chart(results: Results) -> bytes | None:
+    """A Gaussian's time against its size, for each pixel type."""
+    lines = {"u8": ("bytes", BLUE), "rgb8": ("RGB bytes", GREY), "f32": ("float", ORANGE)}
+    chart = Figure(figsize=(9, 3.6), layout="constrained")
+    axes = chart.subplots()
+    for pixel, (label, colour) in lines.items():
+        found = ((re.fullmatch(rf"taps/gaussian(\d+)_{pixel}", name), time) for name, time in results.timed().items())
+        if times := dict(sorted((int(match[1]), 1e6 * time) for match, time in found if match)):
+            axes.plot(list(times), list(times.values()), "o-", markersize=3, color=colour, label=label)
+    if not axes.lines:
+        return None
+    axes.set(xlabel="taps on each axis", ylabel="µs", ylim=0)
+    axes.set_title("gaussian_blur of 8192 x 8192 pixels", loc="left")
+    axes.legend(frameon=False)
+    return png_of(chart)
+
+
 def ceiling_chart(results: Results) -> bytes | None:
     names = [
         f"{subject}/default/large" for subject in results.subjects() if f"{subject}/default/large" in results.timed()

@@ -107,6 +107,7 @@ def update(project: Path) -> list[Path]:
         for kind, png in drawn.items():
             if png:
                 write_whole((project / RESULTS).with_name(f"{ladder.name}_{kind}.png"), png)
-    if png := charts.growth_chart(results):
-        write_whole((project / RESULTS).with_name("growth.png"), png)
+    for name, png in (("growth", charts.growth_chart(results)), ("taps", charts.taps_chart(results))):
+        if png:
+            write_whole((project / RESULTS).with_name(f"{name}.png"), png)
     return changed

@@ -16,7 +16,7 @@ from typing import Any
 from .ladders import LADDERS
 from .results import SIZES, ReportError, Results, Row, from_google_benchmark
 
-QUICK = r"-^more/|orbit|(u8|rgb8|f16|f32)_cpu/threads:1/"
+QUICK = r"-^more/|^taps/|orbit|(u8|rgb8|f16|f32)_cpu/threads:1/"
 
 METRICS = {
     "smsp__thread_inst_executed.sum": "instructions",

@@ -81,6 +81,7 @@ def page_of(results: Results) -> str:
             *(sweeps_of(results, subject) for subject in results.subjects()),
             introduction=BLOCKS,
         ),
+        section("Filters: time against taps", picture_of(charts.taps_chart(results), "Time against taps")),
         section("SAR: time against size", picture_of(charts.growth_chart(results), "Time against size")),
         section("Headline rows and peers", table_of(tables.peer_table(results))),
         section("Rows with no time", table_of(tables.problem_table(results))),

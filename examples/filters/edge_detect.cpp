@@ -19,7 +19,11 @@ int run(int argc, char** argv) {
   if (!support::parse(app, argc, argv)) return 0;
   if (blur != 0) filters::require_tap_count("--blur", blur);
 
-  job.run(true,
+  const auto plan = [](support::raster_shape shape) {
+    shape.channels = 1;
+    return shape;
+  };
+  job.run(plan,
           [&](const filters::processor& worker, const support::raster& image, const ap::stencil_options& options) {
             return worker.edges(image, blur, norm == "l1" ? ap::gradient_norm::l1 : ap::gradient_norm::l2, options);
           });

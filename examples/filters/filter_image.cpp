@@ -1,4 +1,5 @@
-// filter_image: grey, a Gaussian, or the user's own kernel.
+// filter_image: grey, a blur, the user's own kernel, a median, morphology, or a level of a pyramid.
+#include "aperture/image/morphology.hpp"
 #include "aperture/io/npy.hpp"
 #include "examples/filters/job.hpp"
 #include "examples/support/program.hpp"
@@ -6,6 +7,7 @@
 namespace {
 
 namespace ap = aperture;
+using support::raster;
 using support::require;
 
 /// A vector is one row.
@@ -14,42 +16,139 @@ ap::host_image<double> read_kernel(const std::filesystem::path& path) {
   const std::size_t axes = file.shape().size();
   support::require_of(path, axes == 1 || axes == 2, "has the shape ", support::shape_text(file.shape()),
                       ", but a kernel is rows x columns");
-  ap::host_image<double> taps = axes == 1 ? file.read_values<double>() : file.read_image<double>();
-  support::blaming(path, [&] { return ap::stage::convolve(taps); });
-  return taps;
+  return axes == 1 ? file.read_values<double>() : file.read_image<double>();
 }
 
-int run(int argc, char** argv) {
-  CLI::App app("Filters an image. The output keeps the input's type.", "filter_image");
-  filters::job job(app);
-  bool gray = false;
-  std::optional<double> sigma;
-  std::optional<int> taps;
-  std::optional<std::string> kernel_path;
-  app.add_flag("--gray", gray, "Colour to grey");
-  CLI::Option* gaussian = app.add_option("--gaussian", sigma, "A Gaussian, with SIGMA in pixels")->type_name("SIGMA");
-  app.add_option("--taps", taps, "The Gaussian's size, an odd number; by default it follows from SIGMA")
-      ->type_name("N")
-      ->needs(gaussian);
-  app.add_option("--kernel", kernel_path, "Taps of rows x columns, centred and not flipped")->type_name("K.npy");
-  if (!support::parse(app, argc, argv)) return 0;
+/// N or WxH.
+ap::extent parse_window(const std::string& flag, const std::string& text) {
+  const auto sides = support::parse_numbers<ap::index_t>(text, "xX");
+  const auto is_side = [](ap::index_t side) { return side > 0 && side <= filters::most_taps; };
+  require(sides && (sides->size() == 1 || sides->size() == 2) && std::ranges::all_of(*sides, is_side), flag, ": '",
+          text, "' is not a size such as 5 or 9x3, with sides from 1 to ", filters::most_taps);
+  return {sides->front(), sides->back()};
+}
 
-  require(int{gray} + int{sigma.has_value()} + int{kernel_path.has_value()} == 1,
-          "give one of --gray, --gaussian and --kernel");
-  if (taps) filters::require_tap_count("--taps", *taps);
-  if (sigma) {
-    require((*sigma > 0 || (*sigma == 0 && taps)) && *sigma <= 1e5, "--gaussian is ", *sigma,
-            ", but must be above 0 (or 0, with --taps) and at most 100000");
+/// The one filter that the flags name.
+class choice {
+ public:
+  explicit choice(CLI::App& app) {
+    const auto add = [&](const char* flag, auto& value, const char* name, const char* help) {
+      return filters_.emplace_back(app.add_option(flag, value, help)->type_name(name));
+    };
+    filters_.push_back(app.add_flag("--gray", gray_, "Colour to grey"));
+    CLI::Option* gaussian = add("--gaussian", sigma_, "SIGMA", "A Gaussian, with SIGMA in pixels");
+    app.add_option("--taps", taps_, "The Gaussian's size, an odd number; by default it follows from SIGMA")
+        ->type_name("N")
+        ->needs(gaussian);
+    add("--kernel", argument_, "K.npy", "Taps of rows x columns, centred and not flipped");
+    add("--box", argument_, "N|WxH", "The mean of a rectangle");
+    add("--median", median_, "N", "The median of N x N pixels")->check(CLI::IsMember({3, 5}));
+    add("--erode", argument_, "N|WxH|MASK.npy", "The least value in a rectangle, or where a mask is not 0");
+    add("--dilate", argument_, "N|WxH|MASK.npy", "The largest value");
+    add("--open", argument_, "N|WxH|MASK.npy", "Erodes and then dilates, which removes bright specks");
+    add("--close", argument_, "N|WxH|MASK.npy", "Dilates and then erodes, which fills dark ones");
+    add("--pyramid", argument_, "", "Halves or doubles the size, with a Gaussian")
+        ->transform(CLI::IsMember({"down", "up"}, CLI::ignore_case));
   }
-  const ap::host_image<double> kernel = kernel_path ? read_kernel(*kernel_path) : ap::host_image<double>{};
 
-  const auto filter = [&](const filters::processor& worker, const support::raster& image,
-                          const ap::stencil_options& options) {
-    if (gray) return worker.gray(image);
-    if (sigma) return worker.gaussian(image, {*sigma, taps.value_or(0)}, options);
-    return worker.convolve(image, kernel.view(), options);
+  /// Checks the flags, and reads any file that they name.
+  void prepare(bool names_border) {
+    const auto is_given = [](const CLI::Option* option) { return option->count() > 0; };
+    require(
+        std::ranges::count_if(filters_, is_given) == 1,
+        "give one of --gray, --gaussian, --kernel, --box, --median, --erode, --dilate, --open, --close and --pyramid");
+    flag_ = (*std::ranges::find_if(filters_, is_given))->get_name();
+    names_border_ = names_border;
+    require(!names_border || flag_ != "--pyramid" || argument_ != "up", "--pyramid up takes no --border");
+    if (taps_) filters::require_tap_count("--taps", *taps_);
+    if (flag_ == "--gaussian") {
+      require((sigma_ > 0 || (sigma_ == 0 && taps_)) && sigma_ <= 1e5, "--gaussian is ", sigma_,
+              ", but must be above 0 (or 0, with --taps) and at most 100000");
+    }
+    if (!file().empty()) {
+      kernel_ = read_kernel(argument_);
+      support::blaming(argument_, [&] {
+        is_morphology() ? static_cast<void>(ap::stage::dilate(kernel_))
+                        : static_cast<void>(ap::stage::convolve(kernel_));
+      });
+    } else if (is_morphology() || flag_ == "--box") {
+      window_ = parse_window(flag_, argument_);
+    }
+  }
+
+  [[nodiscard]] std::string file() const {
+    const bool is_mask = is_morphology() && argument_.find_first_not_of("-0123456789xX") != std::string::npos;
+    return flag_ == "--kernel" || is_mask ? argument_ : "";
+  }
+
+  [[nodiscard]] support::raster_shape result_of(support::raster_shape shape) const {
+    if (gray_) shape.channels = 1;
+    const auto side = [&](ap::index_t length) { return argument_ == "up" ? 2 * length : (length + 1) / 2; };
+    if (flag_ == "--pyramid") shape.size = {side(shape.size.width), side(shape.size.height)};
+    return shape;
+  }
+
+  [[nodiscard]] raster apply(const filters::processor& worker, const raster& image, ap::stencil_options options) const {
+    if (gray_) return worker.gray(image);
+    if (flag_ == "--gaussian") return worker.gaussian(image, {sigma_, taps_.value_or(0)}, options);
+    if (flag_ == "--kernel") return worker.convolve(image, kernel_.view(), options);
+    if (flag_ == "--box") return worker.box(image, window_, options);
+    if (flag_ == "--pyramid") {
+      require(options.border_value.channel[0] == 0, "--pyramid takes no --border-value but 0");
+      return worker.pyramid(image, result_of(image.shape()).size, options.border);
+    }
+    if (flag_ == "--median")
+      return worker.median(image, median_, names_border_ ? options : ap::stencil_options{ap::border_mode::replicate});
+    const auto step = [&](const raster& from, bool erodes) {
+      if (!names_border_) options = {ap::border_mode::constant, erodes ? HUGE_VAL : -HUGE_VAL};
+      return worker.extreme(from, {window_, kernel_.view()}, erodes, options);
+    };
+    if (flag_ == "--erode" || flag_ == "--dilate") return step(image, flag_ == "--erode");
+    return step(step(image, flag_ == "--open"), flag_ != "--open");
+  }
+
+ private:
+  [[nodiscard]] bool is_morphology() const {
+    return flag_ == "--erode" || flag_ == "--dilate" || flag_ == "--open" || flag_ == "--close";
+  }
+
+  std::vector<CLI::Option*> filters_;
+  std::string flag_;
+  std::string argument_;
+  bool gray_ = false;
+  double sigma_ = 0;
+  std::optional<int> taps_;
+  int median_ = 0;
+  bool names_border_ = false;
+  ap::extent window_;
+  ap::host_image<double> kernel_;
+};
+
+int run(int argc, char** argv) {
+  using support::sample_type;
+  CLI::App app("Filters an image.", "filter_image");
+  filters::job job(app);
+  choice chosen(app);
+  std::vector<std::string> types;
+  for (int type = 0; type <= static_cast<int>(sample_type::float64); ++type)
+    types.push_back(name_of(static_cast<sample_type>(type)));
+  std::string type;
+  support::add_choice(app, "--type", type, "The output's samples, which are not rescaled; by default the input's",
+                      types);
+  if (!support::parse(app, argc, argv)) return 0;
+  chosen.prepare(job.names_border());
+
+  const auto plan = [&](support::raster_shape shape) {
+    if (!type.empty()) shape.type = static_cast<sample_type>(std::ranges::find(types, type) - types.begin());
+    return chosen.result_of(shape);
   };
-  job.run(gray, filter, kernel_path.value_or(""));
+  const auto filter = [&](const filters::processor& worker, const raster& image, const ap::stencil_options& options) {
+    const sample_type from = image.shape().type;
+    const sample_type to = plan(image.shape()).type;
+    if (to == from) return chosen.apply(worker, image, options);
+    return converted(chosen.apply(worker, converted(image, std::max({from, to, sample_type::float32})), options), to);
+  };
+  job.run(plan, filter, chosen.file());
   return 0;
 }
 

@@ -14,23 +14,23 @@ class job {
   /// Adds the shared flags, which are then parsed into this object.
   explicit job(CLI::App& app) {
     support::add_job_flags(app, files_);
-    support::add_choice(app, "--border", border_, "What lies beyond the edge", border_names());
+    support::add_choice(app, "--border", border_, "What lies beyond the edge; for most filters, mirror by default",
+                        border_names());
     app.add_option("--border-value", border_value_, "For --border constant; 0 by default")->type_name("V");
   }
 
-  /// Reads, filters and writes. `to_gray` says that the result has one channel, so that an output that cannot hold
-  /// it is refused before the work.
-  void run(bool to_gray,
+  [[nodiscard]] bool names_border() const { return !border_.empty(); }
+
+  /// Reads, filters and writes. `plan` gives the result's shape, so that an output that cannot hold it is refused
+  /// before the work.
+  void run(const std::function<support::raster_shape(support::raster_shape)>& plan,
            const std::function<raster(const processor&, const raster&, const ap::stencil_options&)>& filter,
            const std::string& also_read = {}) const {
     support::require(!border_value_ || border_ == "constant", "--border-value needs --border constant");
     const std::vector<std::string> names = border_names();
-    const ap::stencil_options options{static_cast<ap::border_mode>(std::ranges::find(names, border_) - names.begin()),
-                                      border_value_.value_or(0)};
-    const auto plan = [&](support::raster_shape shape) {
-      if (to_gray) shape.channels = 1;
-      return shape;
-    };
+    ap::stencil_options options{.border_value = border_value_.value_or(0)};
+    if (names_border())
+      options.border = static_cast<ap::border_mode>(std::ranges::find(names, border_) - names.begin());
     const auto work = [&](const support::device& device, const raster& image) {
       return filter(*make_processor(device), image, options);
     };
@@ -49,7 +49,7 @@ class job {
   static std::vector<std::string> border_names() { return {"constant", "replicate", "reflect", "mirror", "wrap"}; }
 
   support::image_job files_;
-  std::string border_ = "mirror";
+  std::string border_;
   std::optional<double> border_value_;
 };
 

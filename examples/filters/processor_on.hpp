@@ -4,7 +4,10 @@
 // programs take 24 types, so they filter each channel as a frame of its own, and compile a quarter as many kernels.
 #pragma once
 
+#include "aperture/image/median.hpp"
+#include "aperture/image/morphology.hpp"
 #include "aperture/image/pointwise.hpp"
+#include "aperture/image/pyramid.hpp"
 #include "examples/filters/processor.hpp"
 #include "examples/support/on_executor.hpp"
 
@@ -30,6 +33,35 @@ class processor_on : public processor {
     return each_channel(image, ap::stage::convolve(taps), options);
   }
 
+  [[nodiscard]] raster box(const raster& image, ap::extent size, const ap::stencil_options& options) const override {
+    return in_few_types(image, ap::stage::box(size), options);
+  }
+
+  [[nodiscard]] raster extreme(const raster& image, const element& shape, bool erodes,
+                               const ap::stencil_options& options) const override {
+    const auto by = [&](const auto& given) {
+      return in_few_types(image, erodes ? ap::stage::erode(given) : ap::stage::dilate(given), options);
+    };
+    return shape.mask.empty() ? by(shape.size) : by(shape.mask);
+  }
+
+  [[nodiscard]] raster median(const raster& image, int size, const ap::stencil_options& options) const override {
+    if (size == 3) return in_few_types(image, ap::stage::median<3>{}, options);
+    return in_few_types(image, ap::stage::median<5>{}, options);
+  }
+
+  [[nodiscard]] raster pyramid(const raster& image, ap::extent size, ap::border_mode border) const override {
+    const support::raster_shape& shape = image.shape();
+    if (shape.channels > 1) return join_channels(pyramid(split_channels(image), size, border), shape.channels);
+    raster result({size, 1, shape.type, shape.frames});
+    with_type(shape.type, [&]<class T>(T) {
+      support::run_on(where_, image.as<T>(), result.as<T>(), [&](auto in, auto out) {
+        size.width > shape.size.width ? ap::pyramid_up(where_, in, out) : ap::pyramid_down(where_, in, out, border);
+      });
+    });
+    return result;
+  }
+
   [[nodiscard]] raster edges(const raster& image, int blur, ap::gradient_norm norm,
                              const ap::stencil_options& options) const override {
     const auto with = [&](const auto& magnitude) {
@@ -50,6 +82,21 @@ class processor_on : public processor {
     const int channels = image.shape().channels;
     if (channels > 1) return join_channels(each_channel(split_channels(image), stages, options), channels);
     return with_type(image.shape().type, [&]<class T>(T) { return run<T, T>(image, stages, options); });
+  }
+
+  /// For the filters that give 16-bit samples the same result in `float`.
+  template <class Stages>
+  [[nodiscard]] raster in_few_types(const raster& image, const Stages& stages, ap::stencil_options options) const {
+    using enum support::sample_type;
+    const support::raster_shape& shape = image.shape();
+    if (shape.channels > 1) return join_channels(in_few_types(split_channels(image), stages, options), shape.channels);
+    if (shape.type == uint8) return run<std::uint8_t, std::uint8_t>(image, stages, options);
+    if (shape.type == float32) return run<float, float>(image, stages, options);
+    if (shape.type == float64) return run<double, double>(image, stages, options);
+    with_type(shape.type, [&]<class T>(T) {
+      options.border_value = ap::saturate_cast<double>(ap::saturate_cast<T>(options.border_value.channel[0]));
+    });
+    return converted(in_few_types(converted(image, float32), stages, options), shape.type);
   }
 
   template <class In, class Out, class Stages>

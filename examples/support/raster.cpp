@@ -1,5 +1,6 @@
 #include "examples/support/raster.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 
@@ -53,6 +54,19 @@ std::string describe(const raster_shape& shape) {
 raster::raster(const raster_shape& shape) : shape_(shape) {
   if (shape.bytes() > 1e7) require_host_memory(2 * shape.bytes(), "an image of " + describe(shape));
   bytes_ = ap::host_image<std::byte>({shape.row_bytes(), shape.size.height}, shape.frames);
+}
+
+raster converted(const raster& image, sample_type type) {
+  const raster_shape& shape = image.shape();
+  raster result({shape.size, shape.channels, type, shape.frames});
+  with_type(shape.type, [&]<class From>(From) {
+    with_type(type, [&]<class To>(To) {
+      const auto* from = reinterpret_cast<const From*>(image.row(0));
+      std::transform(from, from + shape.size.area() * shape.channels * shape.frames,
+                     reinterpret_cast<To*>(result.row(0)), [](From sample) { return ap::saturate_cast<To>(sample); });
+    });
+  });
+  return result;
 }
 
 raster first_channels(const raster& image, int channels) {

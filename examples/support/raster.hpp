@@ -85,6 +85,9 @@ class raster {
 /// The first `channels` of each pixel.
 raster first_channels(const raster& image, int channels);
 
+/// With each sample as `saturate_cast` converts it.
+raster converted(const raster& image, sample_type type);
+
 /// Each channel of each frame as a frame of its own, and back.
 raster split_channels(const raster& image);
 raster join_channels(const raster& planes, int channels);

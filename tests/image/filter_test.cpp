@@ -54,13 +54,18 @@ TEST_CASE("every tuning of a filter gives the same bits [gpu]") {
 [[maybe_unused]] void check_growing_images(const filter_rig& rig) {
   const filter_rig cpu = cpu_filters();
   random_source random(4);
-  for (const auto& [kind, type] : {std::pair{family::sobel_l1, u8}, {family::edges, rgb8}, {family::dense, f32}}) {
+  for (const auto& [kind, type, fixed] : {std::tuple{family::sobel_l1, u8, 3},
+                                          {family::edges, rgb8, 3},
+                                          {family::dense, f32, 3},
+                                          {family::gaussian, u8, 0},
+                                          {family::box, f32, 0},
+                                          {family::opening, u8, 0}}) {
     for (const ap::extent size : {ap::extent{640, 480}, {1281, 720}, {1920, 1080}, {3840, 1400}, {4099, 2500}}) {
-      const filter& tested = rig.find(kind, type, 3);
+      const filter& tested = rig.find(kind, type, fixed);
       const request asked = random_request(random, tested);
       const picture input = random_picture(random, size, type);
       CHECK_MESSAGE(largest_difference(run_once(rig, tested, asked, input),
-                                       run_once(cpu, cpu.find(kind, type, 3), asked, input)) == 0,
+                                       run_once(cpu, cpu.find(kind, type, fixed), asked, input)) == 0,
                     describe(tested, asked, size));
     }
   }
@@ -146,6 +151,51 @@ void check_long_kernels(const filter_rig& rig) {
   CHECK(largest_difference(run_once(rig, rig.find(family::gaussian, u8), {.size = 0, .sigma = 250}, flat), flat) == 0);
 }
 TEST_ON_EACH_EXECUTOR("33, 121 and 1,501 taps, and sigma 250 on a flat image", check_long_kernels)
+
+/// Each limit of the tensor cores, of whole sums and of the tiles, from both sides.
+void check_wide_windows(const filter_rig& rig) {
+  random_source random(13);
+  for (int mode = 0; const int side : {1, 17, 19, 64, 65, 67, 97, 129, 130, 257, 258, 701, 9001}) {
+    for (const ap::extent window : {ap::extent{side, 3}, {2, side}, {side % 1000, side % 1000}}) {
+      const ap::extent size =
+          side < 1000 ? ap::extent{between(random, 150, 300), between(random, 40, 160)} : ap::extent{40, 21};
+      const request asked{
+          .options = {static_cast<ap::border_mode>(mode++ % 5), 7}, .taps = {window}, .erodes = mode % 2 == 0};
+      for (const filter* tested :
+           {&rig.find(family::box, u8), &rig.find(family::box, f32), &rig.find(family::extreme, rgb8)})
+        check_once(rig, *tested, asked, random_picture(random, size, tested->input));
+      if (window.width == window.height && side % 2 == 1)
+        check_once(rig, rig.find(family::gaussian, rgb8), {asked.options, side, side / 5.},
+                   random_picture(random, size, rgb8));
+    }
+  }
+  const picture white{{300, 140}, 1, std::vector<double>(42000, 255)};
+  for (const int side : {129, 256, 257, 300})
+    CHECK(largest_difference(run_once(rig, rig.find(family::box, u8), {.taps = {{side, side}}}, white), white) == 0);
+  check_once(rig, rig.find(family::gaussian, u8), {.size = 11, .sigma = 0.1}, random_picture(random, {70, 40}, u8));
+}
+TEST_ON_EACH_EXECUTOR("boxes, dilations and Gaussians of 1 to 9,001 pixels", check_wide_windows)
+
+void check_outliers(const filter_rig& rig) {
+  random_source random(14);
+  picture input = random_picture(random, {200, 150}, f32);
+  const filter& box = rig.find(family::box, f32);
+  const request wide{.taps = {{51, 27}}};
+  const picture clean = run_once(rig, box, wide, input);
+  for (const double outlier : {double{NAN}, -double{NAN}, 1e30, -HUGE_VAL}) {
+    input(90, 70) = stored_as(outlier, storage::f32);
+    const picture spoilt = each_value(run_once(rig, box, wide, input), clean, std::not_equal_to{});
+    CHECK(std::ranges::count(spoilt.values, 1) == 51 * 27);
+    for (const bool erodes : {false, true})
+      check_once(rig, rig.find(family::extreme, f32), {.taps = {{13, 9}}, .erodes = erodes}, input);
+    check_once(rig, rig.find(family::median, f32, 5), {}, input);
+  }
+  request part = wide;
+  part.options.region = {13, 7, 101, 99};
+  CHECK(largest_difference(run_once(rig, box, part, input),
+                           run_once(rig, box, wide, input).crop(*part.options.region)) == 0);
+}
+TEST_ON_EACH_EXECUTOR("a NaN or a huge value reaches only the windows that hold it", check_outliers)
 
 void check_long_images(const filter_rig& rig) {
   random_source random(8);
@@ -242,6 +292,11 @@ void check_errors(const filter_rig& rig) {
   refuses("the anchor (3, 0) is not inside", family::dense, {.taps = nine, .anchor_x = 3, .anchor_y = 0});
   refuses("anchored at their centre", family::dense, {.taps = nine, .anchor_x = 0, .anchor_y = 0}, {8, 6}, 1, 3);
   refuses("box: the size is 0 x 0", family::box, {});
+  refuses("the element is 0 x 0", family::extreme, {});
+  refuses("the anchor (0, 3) is not inside", family::extreme, {.taps = nine, .anchor_x = 0, .anchor_y = 3});
+  refuses("the output is 4 x 4, but each side must be half", family::pyramid_down, {}, {4, 4});
+  check_throws("the mask is all 0", [&] { rig.find(family::masked, u8).run(input, input, {.taps = nine}); });
+  check_throws("must be twice", [&] { rig.find(family::pyramid_up, rgb8).run(input, {memory.get(), {17, 12}}, {}); });
 }
 TEST_ON_EACH_EXECUTOR("filters name a bad argument", check_errors)
 

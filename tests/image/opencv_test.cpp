@@ -1,4 +1,4 @@
-// The 8-bit filters and the integer resize against OpenCV itself, bit for bit.
+// The 8-bit filters, morphology, medians, pyramids and the integer resize against OpenCV itself, bit for bit.
 #include "tests/image/resampling_trials.hpp"
 
 #if APERTURE_HAS_OPENCV
@@ -10,6 +10,14 @@ namespace {
 
 #if APERTURE_HAS_OPENCV
 
+cv::Mat mat_of(const picture& image, format type) {
+  const int depth = std::array{CV_8U, CV_16U, CV_16S, CV_16F, CV_32F}.at(static_cast<std::size_t>(type.type));
+  cv::Mat pixels(static_cast<int>(image.size.height), static_cast<int>(image.size.width),
+                 CV_MAKETYPE(depth, type.channels));
+  encode(image, pixels.data, static_cast<ap::index_t>(pixels.step), type.type);
+  return pixels;
+}
+
 cv::Mat magnitude(const cv::Mat& image, int size, bool euclidean, int border) {
   cv::Mat x;
   cv::Mat y;
@@ -20,9 +28,26 @@ cv::Mat magnitude(const cv::Mat& image, int size, bool euclidean, int border) {
   return x;
 }
 
+cv::Mat morphed(const filter& tested, const request& asked, const cv::Mat& image, int border) {
+  cv::Mat element(static_cast<int>(asked.taps.size.height), static_cast<int>(asked.taps.size.width), CV_8U);
+  encode(each_value(asked.taps, [&](double weight) { return weight != 0 || tested.kind != family::masked ? 1 : 0; }),
+         element.data, element.cols, storage::u8);
+  const int once = asked.erodes ? cv::MORPH_ERODE : cv::MORPH_DILATE;
+  const int twice = asked.erodes ? cv::MORPH_OPEN : cv::MORPH_CLOSE;
+  cv::Mat result;
+  cv::morphologyEx(image, result, tested.kind == family::opening ? twice : once, element,
+                   {asked.anchor_x, asked.anchor_y}, 1, border,
+                   asked.has_border_value ? cv::Scalar{} : cv::morphologyDefaultBorderValue());
+  return result;
+}
+
 /// Empty for a family that OpenCV lacks, or does not define to the bit.
 cv::Mat in_opencv(const filter& tested, const request& asked, const cv::Mat& image, int border) {
   cv::Mat result;
+  const auto size_of = [](ap::extent size) {
+    return cv::Size(static_cast<int>(size.width), static_cast<int>(size.height));
+  };
+  const cv::Size level = size_of(output_size(tested, asked, {image.cols, image.rows}));
   switch (tested.kind) {
     case family::gaussian:
     case family::sized_gaussian:
@@ -35,6 +60,13 @@ cv::Mat in_opencv(const filter& tested, const request& asked, const cv::Mat& ima
     case family::sobel_l2: return magnitude(image, tested.size, true, border);
     case family::laplacian: cv::Laplacian(image, result, CV_32F, tested.size, 1, 0, border); break;
     case family::gray: cv::cvtColor(image, result, asked.blue_first ? cv::COLOR_BGR2GRAY : cv::COLOR_RGB2GRAY); break;
+    case family::box: cv::blur(image, result, size_of(asked.taps.size), {-1, -1}, border); break;
+    case family::extreme:
+    case family::masked:
+    case family::opening: return morphed(tested, asked, image, border);
+    case family::median: cv::medianBlur(image, result, tested.size); break;
+    case family::pyramid_down: cv::pyrDown(image, result, level, border); break;
+    case family::pyramid_up: cv::pyrUp(image, result); return result({{}, level});
     case family::edges:
       cv::cvtColor(image, result, cv::COLOR_RGB2GRAY);
       cv::GaussianBlur(result, result, {3, 3}, 0, 0, border);
@@ -49,38 +81,35 @@ void check_against_opencv(const filter_rig& rig) {
   random_source random(10);
   int compared = 0;
   for (const filter& tested : rig.filters) {
-    for (int trial = 0; trial < 24 && tested.input.type == storage::u8; ++trial) {
+    const bool is_rank = tested.is_morphology() || tested.kind == family::median;
+    const bool applies = tested.input.type == storage::u8 ||
+                         (is_rank && tested.input.type != storage::f16 && tested.input.type != storage::f64) ||
+                         (tested.is_pyramid() && tested.input.is_integer());
+    for (int trial = 0; trial < 24 && applies; ++trial) {
       request asked = random_request(random, tested);
-      asked.options = {static_cast<ap::border_mode>(trial % 4)};
+      // OpenCV's median has one border, and its pyramid has no constant. Its box rounds ties in several ways.
+      const int mode = tested.kind == family::median ? 1 : tested.is_pyramid() ? 1 + trial % 3 : trial % 4;
+      asked.options = {static_cast<ap::border_mode>(mode)};
+      if (tested.kind == family::box) asked.taps = {{asked.taps.size.width | 1, asked.taps.size.height | 1}};
       const int width = between(random, 2, 600);
       const int height = between(random, 2, 70);
       const picture input = random_picture(random, {width, height}, tested.input);
-      cv::Mat image(height, width, CV_8UC(input.channels));
-      encode(input, image.data, static_cast<ap::index_t>(image.step), storage::u8);
-
-      cv::Mat theirs = in_opencv(tested, asked, image, borders[trial % 4]);
+      cv::Mat theirs = in_opencv(tested, asked, mat_of(input, tested.input), borders[mode]);
       if (theirs.empty()) break;
       theirs.convertTo(theirs, CV_64F);
-      const picture want = reference::decode(theirs.data, static_cast<ap::index_t>(theirs.step), input.size,
-                                             {storage::f64, theirs.channels()});
+      const picture want = reference::decode(theirs.data, static_cast<ap::index_t>(theirs.step),
+                                             {theirs.cols, theirs.rows}, {storage::f64, theirs.channels()});
       CHECK_MESSAGE(
           largest_difference(run_filter(rig, tested, asked, {input})[0], stored_as(want, tested.output.type)) == 0,
           describe(tested, asked, input.size));
       ++compared;
     }
   }
-  CHECK(compared == 16 * 24);
+  CHECK(compared == 31 * 24);
 }
 
 void check_resize_against_opencv(const resampler_rig& rig) {
   random_source random(11);
-  const auto mat = [](const picture& image, format type) {
-    const int depth = type.type == storage::u8 ? CV_8U : type.type == storage::u16 ? CV_16U : CV_16S;
-    cv::Mat pixels(static_cast<int>(image.size.height), static_cast<int>(image.size.width),
-                   CV_MAKETYPE(depth, type.channels));
-    encode(image, pixels.data, static_cast<ap::index_t>(pixels.step), type.type);
-    return pixels;
-  };
   for (int trial = 0; trial < 600; ++trial) {
     const format type{static_cast<storage>(trial % 3), trial % 4 + 1};
     const auto any = [&] {
@@ -92,7 +121,7 @@ void check_resize_against_opencv(const resampler_rig& rig) {
     if (trial % 11 == 1) to = {2 * from.width, 2 * from.height};
     const picture input = random_picture(random, from, type);
     cv::Mat theirs;
-    cv::resize(mat(input, type), theirs, {static_cast<int>(to.width), static_cast<int>(to.height)}, 0, 0,
+    cv::resize(mat_of(input, type), theirs, {static_cast<int>(to.width), static_cast<int>(to.height)}, 0, 0,
                cv::INTER_LINEAR_EXACT);
     const resampler& tested = rig.find(method::resize, type);
     const picture want = decode(theirs.data, static_cast<ap::index_t>(theirs.step), to, type);
@@ -107,10 +136,10 @@ void check_resize_against_opencv(const resampler_rig& /*rig*/) { skip("OpenCV wa
 
 #endif
 
-TEST_CASE("8-bit grey, Gaussian, Sobel, Laplacian and fused edges equal OpenCV's [cpu]") {
+TEST_CASE("8-bit filters, morphology, medians and pyramids equal OpenCV's [cpu]") {
   check_against_opencv(cpu_filters());
 }
-TEST_CASE("8-bit grey, Gaussian, Sobel, Laplacian and fused edges equal OpenCV's [gpu]") {
+TEST_CASE("8-bit filters, morphology, medians and pyramids equal OpenCV's [gpu]") {
   ON_GPU(check_against_opencv(gpu_filters()));
 }
 

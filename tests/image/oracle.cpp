@@ -30,6 +30,22 @@ picture skewed(const picture& image, const reference::border& edge) {
   return result;
 }
 
+/// A rectangle is a row and then a column, which keeps large ones quick.
+picture morphed(const filter& tested, const request& asked, const picture& image, bool erodes) {
+  reference::border edge{asked.options.border, asked.options.border_value};
+  if (!asked.has_border_value) edge.value = erodes ? HUGE_VAL : -HUGE_VAL;
+  edge = edge.of(tested.input.type);
+  if (tested.kind == family::masked) return extreme(image, asked.taps, erodes, edge, asked.anchor_x, asked.anchor_y);
+  const picture rows = extreme(image, reference::ones({asked.taps.size.width, 1}), erodes, edge, asked.anchor_x, 0);
+  return extreme(rows, reference::ones({1, asked.taps.size.height}), erodes, edge, 0, asked.anchor_y);
+}
+
+picture box_mean(const picture& image, ap::extent size, const reference::border& edge) {
+  const picture sums =
+      correlate(image, reference::ones({size.width, 1}).values, reference::ones({size.height, 1}).values, edge);
+  return each_value(sums, [&](double sum) { return sum / static_cast<double>(size.area()); });
+}
+
 /// Before the last rounding.
 picture expected(const filter& tested, const request& asked, const picture& image) {
   const storage type = tested.input.type;
@@ -48,10 +64,24 @@ picture expected(const filter& tested, const request& asked, const picture& imag
     case family::dense: return scaled(correlate(image, asked.taps, edge, asked.anchor_x, asked.anchor_y));
     case family::separable:
       return scaled(correlate(image, asked.row, asked.column, edge, asked.anchor_x, asked.anchor_y));
-    case family::box:
-      return correlate(image,
-                       each_value(asked.taps, [&](double) { return 1. / static_cast<double>(asked.taps.size.area()); }),
-                       edge);
+    case family::box: return box_mean(image, asked.taps.size, edge);
+    case family::extreme:
+    case family::masked: return morphed(tested, asked, image, asked.erodes);
+    case family::opening: return morphed(tested, asked, morphed(tested, asked, image, asked.erodes), !asked.erodes);
+    case family::median:
+      return ranked(image, reference::ones({tested.size, tested.size}), tested.size * tested.size / 2, edge);
+    case family::byte_chain: {
+      const picture smooth =
+          stored_as(gaussian(stored_as(gray(image, type), type), asked.size, asked.sigma, type, edge), type);
+      return box_mean(morphed(tested, asked, smooth, false), asked.taps.size, edge);
+    }
+    case family::pyramid_down:
+    case family::pyramid_up: {
+      const ap::extent size = output_size(tested, asked, image.size);
+      const picture level =
+          tested.kind == family::pyramid_up ? pyramid_up(image, size) : pyramid_down(image, size, {given.mode});
+      return tested.input.is_integer() ? each_value(level, [](double x) { return std::floor(x + 0.5); }) : level;
+    }
     case family::sobel_x: return sobel(image, tested.size, 1, 0, edge);
     case family::sobel_y: return sobel(image, tested.size, 0, 1, edge);
     case family::sobel_l1: return sobel_magnitude(image, tested.size, false, edge);
@@ -73,7 +103,8 @@ picture expected(const filter& tested, const request& asked, const picture& imag
 bool is_exact(const filter& tested) {
   const family kind = tested.kind;
   const bool has_real_taps = kind == family::dense || kind == family::separable || kind == family::box ||
-                             kind == family::convert || kind == family::long_chain;
+                             kind == family::convert || kind == family::long_chain || kind == family::byte_chain;
+  if (tested.is_morphology() || kind == family::median) return true;
   const bool is_gaussian = kind == family::gaussian || kind == family::sized_gaussian;
   return tested.input.is_integer() && !has_real_taps && (!is_gaussian || tested.input == tested.output);
 }
@@ -96,23 +127,36 @@ request random_request(random_source& random, const filter& tested) {
   asked.options.border = static_cast<ap::border_mode>(between(random, 0, 4));
   if (between(random, 0, 2) > 0) asked.options.border_value = {7.4, 300, -20, 99};
   asked.blue_first = tested.kind == family::gray && between(random, 0, 1) == 1;
-  asked.size = tested.size != 0 ? tested.size : 2 * between(random, 0, 8) + 1;
+  asked.size = tested.size != 0 ? tested.size : 2 * between(random, 0, between(random, 0, 2) == 0 ? 25 : 8) + 1;
   if (tested.kind == family::gaussian) asked.sigma = std::uniform_real_distribution(0.3, 3.)(random);
   if (tested.kind == family::gaussian && tested.size == 0 && between(random, 0, 3) == 0) asked.size = 0;
-  if (tested.kind != family::dense && tested.kind != family::separable && tested.kind != family::box &&
+  asked.one_less = between(random, 0, 1) == 1;
+  const bool is_box = tested.kind == family::box || tested.kind == family::byte_chain;
+  if (tested.kind != family::dense && tested.kind != family::separable && !is_box && !tested.is_morphology() &&
       tested.kind != family::convert && tested.kind != family::long_chain) {
     return asked;
   }
 
   const bool square = tested.size != 0 || between(random, 0, 2) == 0;
-  const int width = tested.size != 0 ? tested.size : square ? between(random, 3, 7) : between(random, 1, 19);
-  const int height = square ? width : between(random, 1, tested.kind == family::separable ? 19 : 6);
+  const bool has_two_passes =
+      is_box || tested.kind == family::separable || tested.kind == family::extreme || tested.kind == family::opening;
+  const int width = tested.size != 0 ? tested.size
+                    : square         ? between(random, 3, 7)
+                                     : between(random, 1, has_two_passes ? 44 : 19);
+  const int height = square ? width : between(random, 1, has_two_passes ? 44 : 6);
   asked.taps = {{width, height}, 1, random_taps(random, width * height)};
   asked.row = random_taps(random, width);
   asked.column = random_taps(random, height);
   asked.scale = 1.75;
   asked.offset = -3.25;
-  if (!square && tested.kind != family::box) {
+  if (tested.is_morphology()) {
+    asked.erodes = between(random, 0, 1) == 1;
+    asked.has_border_value = !tested.is_call || between(random, 0, 1) == 1;
+    const int least = between(random, 0, 1);  // Half the masks are rectangles.
+    for (double& weight : asked.taps.values) weight = between(random, least, 2);
+    asked.taps(between(random, 0, width - 1), between(random, 0, height - 1)) = -0.5;
+  }
+  if (!square && !is_box) {
     asked.anchor_x = between(random, 0, width - 1);
     asked.anchor_y = between(random, 0, height - 1);
   }
@@ -121,7 +165,16 @@ request random_request(random_source& random, const filter& tested) {
 
 bool is_stencil(const filter& tested) {
   return tested.kind != family::gray && tested.kind != family::convert && tested.kind != family::negative &&
-         tested.kind != family::difference;
+         tested.kind != family::difference && !tested.is_pyramid();
+}
+
+ap::extent output_size(const filter& tested, const request& asked, ap::extent input) {
+  if (const auto& region = asked.options.region) return {region->width, region->height};
+  const auto side = [&](ap::index_t length) {
+    const int less = asked.one_less && length > 0 ? 1 : 0;
+    return tested.kind == family::pyramid_up ? 2 * length - less : (length + 1 - less) / 2;
+  };
+  return tested.is_pyramid() ? ap::extent{side(input.width), side(input.height)} : input;
 }
 
 std::string describe(const filter& tested, const request& asked, ap::extent size) {

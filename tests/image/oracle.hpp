@@ -22,6 +22,8 @@ request random_request(random_source& random, const filter& tested);
 /// Whether the family takes a border and a region.
 bool is_stencil(const filter& tested);
 
+ap::extent output_size(const filter& tested, const request& asked, ap::extent input);
+
 std::string describe(const filter& tested, const request& asked, ap::extent size);
 
 /// Checks one frame: exactly where the arithmetic is on integers, and otherwise to the rounding of its type.

@@ -28,6 +28,13 @@ enum class family : unsigned char {
   skew,        // a user's stencil of 4 x 3: the first channel at (-2, 1) less the last at (1, -1)
   edges,       // grey | Gaussian 3 | Sobel
   long_chain,  // convert to float | convolve | 200 - x | Gaussian | skew
+  extreme,     // erode or dilate, by a rectangle
+  masked,      // the same by a mask
+  opening,     // open or close, by a rectangle
+  median,
+  byte_chain,  // grey | Gaussian | dilate | box
+  pyramid_down,
+  pyramid_up,
 };
 
 /// Every run-time argument that any family has.
@@ -43,6 +50,9 @@ struct request {
   double scale = 1;
   double offset = 0;
   bool blue_first = false;
+  bool erodes = false;  // first
+  bool has_border_value = true;
+  bool one_less = false;  // whether a pyramid's level has the smaller of the sizes that it may
 };
 
 struct filter {
@@ -52,7 +62,10 @@ struct filter {
   int size;  // 0 where the request gives it
   std::function<void(const buffer&, const buffer&, const request&)> run;
   std::string tuning{};
+  bool is_call = false;  // and not a stage
 
+  [[nodiscard]] bool is_pyramid() const { return kind >= family::pyramid_down; }
+  [[nodiscard]] bool is_morphology() const { return kind >= family::extreme && kind <= family::opening; }
   [[nodiscard]] bool is_like(const filter& other) const {
     return kind == other.kind && input == other.input && output == other.output && size == other.size;
   }

@@ -2,7 +2,10 @@
 #pragma once
 
 #include "aperture/image/derivatives.hpp"
+#include "aperture/image/median.hpp"
+#include "aperture/image/morphology.hpp"
 #include "aperture/image/pointwise.hpp"
+#include "aperture/image/pyramid.hpp"
 #include "aperture/image/smoothing.hpp"
 #include "aperture/image/stencil.hpp"
 #include "tests/image/rig.hpp"
@@ -35,6 +38,15 @@ inline ap::kernel_options kernel_options_of(const request& asked) {
   return {asked.scale, asked.offset, ap::anchor_point{asked.anchor_x, asked.anchor_y}};
 }
 
+template <family Kind>
+auto element_of(const request& asked) {
+  if constexpr (Kind == family::masked) {
+    return ap::make_host_view(asked.taps.values.data(), asked.taps.size);
+  } else {
+    return asked.taps.size;
+  }
+}
+
 template <family Kind, int Size>
 auto stage_for([[maybe_unused]] const request& asked) {
   namespace stage = ap::stage;
@@ -62,6 +74,15 @@ auto stage_for([[maybe_unused]] const request& asked) {
     return stage::sobel_magnitude<Size>{};
   } else if constexpr (Kind == family::sobel_l2) {
     return stage::sobel_magnitude<Size, ap::gradient_norm::l2>{};
+  } else if constexpr (Kind == family::box) {
+    return stage::box(asked.taps.size);
+  } else if constexpr (Kind == family::extreme || Kind == family::masked) {
+    const auto anchor = kernel_options_of(asked).anchor;
+    return asked.erodes ? stage::erode(element_of<Kind>(asked), anchor)
+                        : stage::dilate(element_of<Kind>(asked), anchor);
+  } else if constexpr (Kind == family::byte_chain) {
+    return stage::gray{} | stage::gaussian_blur{asked.sigma, asked.size} | stage::dilate(asked.taps.size) |
+           stage::box(asked.taps.size);
   } else if constexpr (Kind == family::skew) {
     return stage::stencil<4, 3>(skew{});
   } else if constexpr (Kind == family::edges) {
@@ -96,7 +117,17 @@ void call_function(const Executor& where, const In& in, const Out& out, const re
   if constexpr (Kind == family::convert) ap::convert(where, in, out, {asked.scale, asked.offset});
   if constexpr (Kind == family::negative) ap::transform(where, in, out, negative{});
   if constexpr (Kind == family::difference) ap::transform(where, in, in, out, difference{});
-  static_cast<void>(std::tuple{all, order, norm});
+  const ap::morphology_options shaped{border, asked.has_border_value ? std::optional(value) : std::nullopt, region,
+                                      all.anchor};
+  const auto element = element_of<Kind>(asked);
+  if constexpr (Kind == family::extreme || Kind == family::masked)
+    asked.erodes ? ap::erode(where, in, out, element, shaped) : ap::dilate(where, in, out, element, shaped);
+  if constexpr (Kind == family::opening)
+    asked.erodes ? ap::open(where, in, out, element, shaped) : ap::close(where, in, out, element, shaped);
+  if constexpr (Kind == family::median) ap::median_blur<Size>(where, in, out, {border, value, region});
+  if constexpr (Kind == family::pyramid_down) ap::pyramid_down(where, in, out, border);
+  if constexpr (Kind == family::pyramid_up) ap::pyramid_up(where, in, out);
+  static_cast<void>(std::tuple{all, order, norm, shaped, element});
 }
 
 template <class Executor>
@@ -120,6 +151,7 @@ class rig_builder {
     add<In, Out>(Kind, Size, [where = where_](auto in, auto out, const request& asked) {
       call_function<Kind, Size>(where, in, out, asked);
     });
+    rig_.filters.back().is_call = true;
   }
 
   template <family Kind, int Size, class In, class Out = In>
@@ -173,6 +205,28 @@ filter_rig all_filters(const Executor& where) {
   add.template stage<separable, 0, ap::pixel<double, 2>>();
   add.template stage<separable, 6, u8>();
   add.template function<box, 0, float>();
+  add.template stage<box, 0, u8>();
+  add.template stage<box, 0, ap::rgba8>();
+
+  add.template function<masked, 0, u8>();
+  add.template function<opening, 0, u8>();
+  add.template stage<extreme, 0, ap::rgb8>();
+  add.template stage<extreme, 0, ap::pixel<i16, 2>>();
+  add.template stage<extreme, 0, ap::half>();
+  add.template stage<extreme, 0, float>();
+  add.template stage<masked, 0, double>();
+  add.template function<median, 3, u8>();
+  add.template function<median, 5, ap::rgb8>();
+  add.template function<median, 3, u16>();
+  add.template function<median, 5, float>();
+  add.template stage<byte_chain, 0, ap::rgb8, u8>();
+
+  add.template function<pyramid_down, 0, u8>();
+  add.template function<pyramid_down, 0, ap::pixel<i16, 3>>();
+  add.template function<pyramid_down, 0, float>();
+  add.template function<pyramid_up, 0, ap::rgb8>();
+  add.template function<pyramid_up, 0, u16>();
+  add.template function<pyramid_up, 0, ap::pixel<double, 2>>();
 
   add.template function<sobel_l1, 3, u8>();
   add.template function<sobel_l2, 3, u8>();

@@ -45,6 +45,9 @@ filter_rig tuned_gpu_filters() {
   add<dense, 3, float, float, tune::global_taps, tune::block<32, 32>, tune::resident_blocks<1>>(rig, "1,024 threads");
   add<dense, 3, ap::pixel<double, 4>, ap::pixel<double, 4>, tune::texture_pixels, pixels_per_thread<1>>(rig, "texture");
   add<separable, 0, float, float, tune::texture_pixels, tune::global_taps, pixels_per_thread<2>>(rig, "texture");
+  add<gaussian, 0, ap::rgb8, ap::rgb8, tune::no_tensor_cores>(rig, "no tensor cores");
+  add<box, 0, u8, u8, tune::block<32, 3>>(rig, "three warps");
+  add<extreme, 0, float, float, tune::columns_per_thread<2>, pixels_per_thread<6>>(rig, "2 x 3");
   add<edges, 3, ap::rgb8, u8, tune::texture_pixels, tune::block<64, 2>, pixels_per_thread<8>>(rig, "texture");
   return rig;
 }

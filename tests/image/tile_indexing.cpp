@@ -16,12 +16,20 @@ filter_rig sample_filters(int multiprocessors) {
   gpu.stage<gaussian, 5, ap::rgb8>("rehearsed");
   gpu.stage<separable, 0, float>("rehearsed");
   gpu.stage<family::skew, 4, ap::rgb16, float>("rehearsed");
+  gpu.stage<gaussian, 0, ap::rgb8>("rehearsed");
+  gpu.stage<byte_chain, 0, ap::rgb8, u8>("rehearsed");
+  gpu.stage<box, 0, ap::pixel<float, 3>>("rehearsed");
+  gpu.stage<masked, 0, ap::pixel<u8, 2>>("rehearsed");
+  gpu.function<pyramid_down, 0, ap::rgb8>();
+  gpu.function<pyramid_up, 0, u16>();
   gpu.function<family::difference, 1, u8, i16>();
   rig_builder(rehearsal<ap::tune::global_pixels, ap::tune::pixels_per_thread<4>>{}, rig)
       .stage<sobel_l1, 3, u8>("global pixels");
   rig_builder cpu(ap::cpu{}, rig);
   cpu.stage<edges, 3, ap::rgb8, u8>();
   cpu.stage<dense, 0, u8, i16>();
+  cpu.stage<extreme, 0, ap::rgba8>();
+  cpu.function<pyramid_down, 0, ap::rgb8>();
   return rig;
 }
 
@@ -36,6 +44,11 @@ TEST_CASE("tiles stay within their memory") {
   const request too_long_to_fuse{.row = std::vector(131, 0.01), .column = std::vector(140, 0.01)};
   const picture input = random_picture(random, {150, 30}, separable.input);
   check_result(separable, too_long_to_fuse, input, run_filter(rig, separable, too_long_to_fuse, {input})[0]);
+
+  const filter& gaussian = rig.find(family::gaussian, {storage::u8, 3});
+  const picture colours = random_picture(random, {70, 30}, gaussian.input);
+  for (const request& asked : {request{.size = 1}, {.size = 97, .sigma = 30}, {.size = 131, .sigma = 30}})
+    check_result(gaussian, asked, colours, run_filter(rig, gaussian, asked, {colours})[0]);
 }
 
 }  // namespace

@@ -67,8 +67,7 @@ std::vector<picture> run_placed(const executor_memory& memory, const placed_call
 
 std::vector<picture> run_filter(const filter_rig& rig, const filter& tested, const request& asked,
                                 const std::vector<picture>& frames, layout input, layout output) {
-  const auto& region = asked.options.region;
-  const ap::extent size = region ? ap::extent{region->width, region->height} : frames[0].size;
+  const ap::extent size = output_size(tested, asked, frames[0].size);
   const auto run = [&](const buffer& in, const buffer& out) { tested.run(in, out, asked); };
   return run_placed(rig, {tested.input, tested.output, size, run, describe(tested, asked, frames[0].size)}, frames,
                     input, output);
@@ -76,18 +75,17 @@ std::vector<picture> run_filter(const filter_rig& rig, const filter& tested, con
 
 void check_trial(random_source& random, const filter_rig& rig, const filter& tested, ap::extent size) {
   request asked = random_request(random, tested);
-  ap::extent output_size = size;
   if (is_stencil(tested) && between(random, 0, 3) == 0) {
     const auto up_to = [&](index_t most) { return index_t{between(random, 0, static_cast<int>(most))}; };
     const index_t x = up_to(size.width / 2) & (between(random, 0, 1) == 0 ? -1 : -16);
     const index_t y = up_to(size.height / 2);
-    output_size = {size.width - x - up_to(size.width / 4), size.height - y - up_to(size.height / 4)};
-    asked.options.region = {x, y, output_size.width, output_size.height};
+    asked.options.region = {x, y, size.width - x - up_to(size.width / 4), size.height - y - up_to(size.height / 4)};
   }
   std::vector frames{random_picture(random, size, tested.input)};
   if (between(random, 0, 3) == 0) frames.push_back(random_picture(random, size, tested.input));
   const layout input = random_layout(random, size, tested.input);
-  const auto results = run_filter(rig, tested, asked, frames, input, random_layout(random, output_size, tested.output));
+  const auto results = run_filter(rig, tested, asked, frames, input,
+                                  random_layout(random, output_size(tested, asked, size), tested.output));
   for (std::size_t frame = 0; frame < frames.size(); ++frame)
     check_result(tested, asked, frames[frame], results[frame]);
 }

@@ -99,6 +99,25 @@ void use_filters(ap::host_view<float> image, ap::host_view<ap::rgb32f> photo) {
       ap::histogram(cpu, image, ap::histogram_options{.bins = 2, .low = 0, .high = 1, .channel = 0})[0]);
 }
 
+void use_rank_filters_and_pyramids(ap::host_view<float> image) {
+  namespace stage = ap::stage;
+  constexpr ap::cpu cpu;
+  constexpr int cross[3][3] = {{0, 1, 0}, {1, 1, 1}, {0, 1, 0}};
+  static_assert(ap::structuring_element<ap::extent>);
+  use(ap::tuning<ap::tune::no_tensor_cores>{});
+  const ap::morphology_options options{.border = ap::border_mode::wrap, .border_value = 0, .region = {}, .anchor = {}};
+  ap::erode(cpu, image, image, {3, 3}, options);
+  ap::dilate(cpu, image, image, cross);
+  ap::open(cpu, image, image, {3, 3});
+  ap::close(cpu, image, image, {3, 3}, options);
+  ap::median_blur(cpu, image, image,
+                  ap::median_options{.border = ap::border_mode::wrap, .border_value = 0, .region = {}});
+  use(stage::erode({3, 3}) | stage::dilate(cross, ap::anchor_point{0, 1}) | stage::open({2, 2}) | stage::close(image) |
+      stage::median<5>{});
+  ap::pyramid_down(cpu, image, image, ap::border_mode::wrap);
+  ap::pyramid_up(cpu, image, image);
+}
+
 void use_resampling(ap::host_view<float> image, ap::host_view<ap::complex<float>> pairs) {
   constexpr ap::cpu cpu;
   constexpr auto cubic = ap::interpolation::cubic;

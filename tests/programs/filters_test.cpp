@@ -27,6 +27,36 @@ struct filters_fixture : picture_folder {
     const picture taps = make("taps.npy", {{4, 3}, 1, sample_type::float32});
     CHECK(largest_difference(run("filter_image", "real.npy --kernel taps.npy" + on, "out.npy", sample_type::float64),
                              correlate(real, taps, {})) < 1e-9);
+
+    const picture signed_sums =
+        run("filter_image", "photo.png --kernel taps.npy --type float64" + on, "out.npy", sample_type::float64);
+    CHECK(largest_difference(signed_sums, correlate(photo, taps, {})) < 1e-9);
+    check_windows(photo, storage::u8, [&](const std::string& flags) {
+      return run("filter_image", "photo.png " + flags + on, "out.png", sample_type::uint8);
+    });
+    check_windows(deep, storage::u16, filtered);
+  }
+
+  void check_windows(const picture& image, storage type, const std::function<picture(const std::string&)>& filtered) {
+    using reference::ones;
+    const auto gives = [&](const std::string& flags, const picture& want, double within = 0) {
+      CHECK_MESSAGE(largest_difference(filtered(flags), want) <= within, flags);
+    };
+    const auto morphed = [&](const picture& from, const picture& mask, bool least) {
+      return extreme(from, mask, least, reference::border{ap::border_mode::constant, least ? 1e9 : 0}.of(type));
+    };
+    write_file(folder / "mask.npy", npy_bytes(npy_dictionary("|b1", "(2, 3)"), std::string("\1\0\0\0\0\1", 6)));
+    const picture mask{{3, 2}, 1, {1, 0, 0, 0, 0, 1}};
+    gives("--erode 4x9", morphed(image, ones({4, 9}), true));
+    gives("--dilate mask.npy", morphed(image, mask, false));
+    gives("--dilate 3 --border wrap", extreme(image, ones({3, 3}), false, {ap::border_mode::wrap}));
+    gives("--open 5", morphed(morphed(image, ones({5, 5}), true), ones({5, 5}), false));
+    gives("--close mask.npy", morphed(morphed(image, mask, false), mask, true));
+    gives("--median 3", ranked(image, ones({3, 3}), 4, {ap::border_mode::replicate}));
+    gives("--median 5 --border mirror", ranked(image, ones({5, 5}), 12, {}));
+    gives("--box 7x3", stored_as(correlate(image, std::vector(7, 1. / 7), std::vector(3, 1. / 3), {}), type));
+    gives("--pyramid down", pyramid_down(image, {(image.size.width + 1) / 2, (image.size.height + 1) / 2}, {}), 0.5);
+    gives("--pyramid up", pyramid_up(image, {2 * image.size.width, 2 * image.size.height}), 0.5);
   }
 };
 
@@ -53,6 +83,11 @@ TEST_CASE_FIXTURE(filters_fixture, "edge_detect and filter_image name what is wr
   refuses("filter_image", "in.png -o kept.png --gaussian nan", "--gaussian is nan");
   refuses("filter_image", "in.png -o kept.png --kernel real.npy", "a kernel is rows x columns");
   refuses("filter_image", "in.png -o kept.png --kernel nan.npy", "nan.npy: convolve: a tap is");
+  refuses("filter_image", "in.png -o kept.png --box 0x3", "--box: '0x3' is not a size");
+  refuses("filter_image", "in.png -o kept.png --median 7", "--median");
+  refuses("filter_image", "in.png -o kept.png --erode absent.npy", "absent.npy");
+  refuses("filter_image", "in.png -o kept.png --erode 3 --dilate 3", "give one of");
+  refuses("filter_image", "in.png -o kept.png --box 3 --type float32", "write .tif or .npy");
   refuses("filter_image", "in.png -o out.jpg --gaussian 1", "no alpha");
 }
 

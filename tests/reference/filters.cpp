@@ -1,5 +1,6 @@
 #include "tests/reference/filters.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <map>
 #include <numeric>
@@ -129,6 +130,57 @@ picture sobel_magnitude(const picture& image, int size, bool euclidean, const bo
 
 picture laplacian(const picture& image, int size, const border& edge) {
   return each_value(sobel(image, size, 2, 0, edge), sobel(image, size, 0, 2, edge), std::plus{});
+}
+
+picture ranked(const picture& image, const picture& mask, int rank, const border& edge, int anchor_x, int anchor_y) {
+  const index_t left = anchor_x < 0 ? mask.size.width / 2 : anchor_x;
+  const index_t up = anchor_y < 0 ? mask.size.height / 2 : anchor_y;
+  picture result{image.size, image.channels};
+  taps under;
+  for (index_t i = 0; i < image.size.area() * image.channels; ++i) {
+    const auto channel = static_cast<int>(i % image.channels);
+    const index_t x = i / image.channels % image.size.width;
+    const index_t y = i / image.channels / image.size.width;
+    under.clear();
+    for (index_t row = 0; row < mask.size.height; ++row) {
+      for (index_t column = 0; column < mask.size.width; ++column) {
+        if (mask(column, row) != 0) under.push_back(sample(image, x + column - left, y + row - up, channel, edge));
+      }
+    }
+    const auto is_less = [](double a, double b) { return a < b || (std::isnan(b) && !std::isnan(a)); };
+    if (rank >= 0) std::ranges::sort(under, is_less);
+    result(x, y, channel) = rank >= 0 ? under[static_cast<std::size_t>(rank)] : std::ranges::max(under, is_less);
+  }
+  return result;
+}
+
+picture extreme(const picture& image, const picture& mask, bool least, const border& edge, int anchor_x, int anchor_y) {
+  if (!least) return ranked(image, mask, -1, edge, anchor_x, anchor_y);
+  border negated = edge;
+  for (double& value : negated.value.channel) value = -value;
+  return each_value(ranked(each_value(image, std::negate{}), mask, -1, negated, anchor_x, anchor_y), std::negate{});
+}
+
+picture ones(ap::extent size) { return {size, 1, taps(static_cast<std::size_t>(size.area()), 1)}; }
+
+picture pyramid_down(const picture& image, ap::extent size, const border& edge) {
+  const picture smooth = gaussian(image, 5, 0, storage::f64, edge);
+  picture result{size, image.channels};
+  for (index_t i = 0; i < size.area(); ++i) {
+    for (int channel = 0; channel < image.channels; ++channel)
+      result(i % size.width, i / size.width, channel) = smooth(i % size.width * 2, i / size.width * 2, channel);
+  }
+  return result;
+}
+
+picture pyramid_up(const picture& image, ap::extent size) {
+  picture spread{{2 * image.size.width, 2 * image.size.height}, image.channels};
+  for (index_t i = 0; i < image.size.area(); ++i) {
+    const index_t x = i % image.size.width;
+    const index_t y = i / image.size.width;
+    for (int channel = 0; channel < image.channels; ++channel) spread(2 * x, 2 * y, channel) = 4 * image(x, y, channel);
+  }
+  return gaussian(spread, 5, 0, storage::f64, {}).crop({0, 0, size.width, size.height});
 }
 
 picture edges(const picture& image, storage type, int blur, bool euclidean, const border& edge) {

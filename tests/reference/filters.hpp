@@ -36,6 +36,18 @@ picture sobel(const picture& image, int size, int x_order, int y_order, const bo
 picture sobel_magnitude(const picture& image, int size, bool euclidean, const border& edge);
 picture laplacian(const picture& image, int size, const border& edge);
 
+/// The value of that `rank`, from 0, among the pixels where `mask` is not 0; -1 is the largest. NaN is the largest.
+picture ranked(const picture& image, const picture& mask, int rank, const border& edge, int anchor_x = -1,
+               int anchor_y = -1);
+/// Any NaN under the mask gives NaN.
+picture extreme(const picture& image, const picture& mask, bool least, const border& edge, int anchor_x = -1,
+                int anchor_y = -1);
+picture ones(ap::extent size);
+
+/// Not rounded.
+picture pyramid_down(const picture& image, ap::extent size, const border& edge);
+picture pyramid_up(const picture& image, ap::extent size);
+
 /// Grey, a Gaussian of `blur` taps (0 for none), and Sobel's magnitude.
 picture edges(const picture& image, storage type, int blur, bool euclidean, const border& edge);
 

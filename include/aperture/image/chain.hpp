@@ -52,7 +52,8 @@ using aperture::operator|;
 template <class Executor, class In, class Out>
 constexpr void assert_filterable() {
   assert_memory<Executor, In, Out>();
-  static_assert(has_tile_policies_and<Executor, tap_memory> && tap_memory_of<Executor> != tap_memory::computed,
+  static_assert(has_tile_policies_and<Executor, tap_memory, no_tensor_cores_kind> &&
+                    tap_memory_of<Executor> != tap_memory::computed,
                 "the tuning holds a policy that does not apply to filters");
 }
 

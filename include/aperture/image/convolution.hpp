@@ -59,6 +59,30 @@ inline constexpr int fixed_length = static_cast<int>(std::extent_v<Taps>);
 template <class Number, std::size_t Count>
 inline constexpr int fixed_length<std::array<Number, Count>> = static_cast<int>(Count);
 
+/// Throws, with the name, for a stack of frames.
+template <tap_grid Taps>
+extent size_of_grid([[maybe_unused]] const char* name, [[maybe_unused]] const Taps& taps) {
+  if constexpr (std::is_array_v<Taps>) {
+    return {std::extent_v<Taps, 1>, std::extent_v<Taps, 0>};
+  } else {
+    require_shape(name, as_view(taps), as_view(taps).size());
+    return as_view(taps).size();
+  }
+}
+
+/// Row by row.
+template <tap_grid Taps>
+std::vector<double> values_of_grid(const Taps& taps) {
+  std::vector<double> all;
+  if constexpr (std::is_array_v<Taps>) {
+    for (const auto& row : taps) all.insert(all.end(), std::begin(row), std::end(row));
+  } else {
+    const auto view = as_view(taps);
+    for (index_t y = 0; y < view.height(); ++y) all.insert(all.end(), view.row(y), view.row(y) + view.width());
+  }
+  return all;
+}
+
 /// Either all the taps, row by row, or a row's followed by a column's.
 struct kernel {
   std::vector<double> taps;
@@ -108,16 +132,15 @@ struct convolution_stage {
 };
 
 /// Calls `run.operator()<Size>()` with the size of a small square kernel, which is worth unrolling, or else with 0.
-template <bool Separable, class Group>
-void with_usual_size(index_t width, index_t height, const Group& run) {
-  if constexpr (Separable) {
-    if (width == 9 && height == 9) return run.template operator()<9>();
-  }
-  switch (width == height ? width : 0) {
-    case 3: return run.template operator()<3>();
-    case 5: return run.template operator()<5>();
-    case 7: return run.template operator()<7>();
-    default: return run.template operator()<0>();
+/// Those sizes are the odd ones from 3 to `Largest`.
+template <int Largest, class Group>
+void with_usual_size([[maybe_unused]] index_t width, [[maybe_unused]] index_t height, const Group& run) {
+  if constexpr (Largest < 3) {
+    run.template operator()<0>();
+  } else if (width == Largest && height == Largest) {
+    run.template operator()<Largest>();
+  } else {
+    with_usual_size<Largest - 2>(width, height, run);
   }
 }
 
@@ -129,9 +152,10 @@ APERTURE_HIDDEN void run_convolution(const Executor& where, const In& input, Out
     run_chain("convolve", where, input, output, given, options);
   } else {
     const kernel& weights = given.weights;
-    with_usual_size<Separable>(weights.is_centred() ? weights.size.column : 0, weights.size.row, [&]<int Size>() {
-      run_chain("convolve", where, input, output, convolution_stage<Size, Size, Separable>{weights}, options);
-    });
+    with_usual_size<Separable ? 9 : 7>(
+        weights.is_centred() ? weights.size.column : 0, weights.size.row, [&]<int Size>() {
+          run_chain("convolve", where, input, output, convolution_stage<Size, Size, Separable>{weights}, options);
+        });
   }
 }
 
@@ -142,18 +166,9 @@ namespace stage {
 /// As `aperture::convolve`.
 template <tap_grid Taps>
 auto convolve(const Taps& taps, const kernel_options& options = {}) {
-  std::vector<double> all;
-  extent size{std::extent_v<Taps, 1>, std::extent_v<Taps, 0>};
-  if constexpr (std::is_array_v<Taps>) {
-    for (const auto& row : taps) all.insert(all.end(), std::begin(row), std::end(row));
-  } else {
-    const auto view = as_view(taps);
-    size = view.size();
-    detail::require_shape("convolve: the kernel", view, size);
-    for (index_t y = 0; y < size.height; ++y) all.insert(all.end(), view.row(y), view.row(y) + size.width);
-  }
+  const extent size = detail::size_of_grid("convolve: the kernel", taps);
   return detail::convolution_stage<std::extent_v<Taps, 1>, std::extent_v<Taps, 0>, false>{
-      {std::move(all), size, options}};
+      {detail::values_of_grid(taps), size, options}};
 }
 
 /// As `aperture::convolve_separable`.

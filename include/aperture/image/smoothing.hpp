@@ -25,6 +25,9 @@ template <class In, class Out, int Size>
 inline constexpr bool has_binomial_op =
     std::same_as<In, Out> && std::same_as<channel_of<In>, std::uint8_t> && (Size == 3 || Size == 5);
 
+/// Beyond this size the tensor cores are faster than packed pairs.
+inline constexpr int largest_packed_gaussian = 5;
+
 /// `Size` is 0, or the size on both axes.
 template <int Size>
 struct gaussian_stage {
@@ -46,12 +49,46 @@ struct gaussian_stage {
     const cell centre{static_cast<int>(row.size() / 2), static_cast<int>(column.size() / 2)};
     if constexpr (std::integral<channel> && std::same_as<In, Out>) {
       for (auto* taps : {&row, &column}) quantise_taps(*taps, sizeof(channel) == 1 ? 256 : 65536);
-      return bind_separable<In, Out, Size, Size>(context, row, column, centre, fixed_point_arithmetic<channel>{});
+      if constexpr (binds_banded<Binder, In, Out> && (Size == 0 || Size > largest_packed_gaussian)) {
+        return bind_banded<In>(context, row, column, fixed_point_byte{});
+      } else {
+        return bind_separable<In, Out, Size, Size>(context, row, column, centre, fixed_point_arithmetic<channel>{});
+      }
     } else {
       return bind_separable<In, Out, Size, Size>(context, row, column, centre, real_arithmetic<In, Out>{});
     }
   }
 };
+
+/// `Size` is 0, or the size on both axes, which is then under 8. Sliding windows take so few terms in the same order.
+template <int Size>
+struct box_stage {
+  cell size;
+
+  using is_stage = void;
+  template <class In>
+  using result = In;
+
+  template <class In, class Out, class Binder>
+  auto bind(Binder& context) const {
+    assert_pixel_types<In, Out>();
+    const real_arithmetic<In, Out> finish{1 / (static_cast<double>(size.column) * size.row)};
+    const auto ones = [](int count) { return std::vector<double>(static_cast<std::size_t>(count), 1); };
+    if constexpr (binds_banded<Binder, In, Out>) {
+      return bind_banded<In>(context, ones(size.column), ones(size.row), mean_byte{finish.scale});
+    } else if constexpr (Size > 0) {
+      return bind_separable<In, Out, Size, Size>(context, ones(Size), ones(Size), {}, finish);
+    } else {
+      return bind_box(context, size, finish);
+    }
+  }
+};
+
+/// Whether an executor filters these images on its tensor cores.
+template <class Executor, class In, class Out>
+inline constexpr bool filters_banded =
+    binds_banded<binder<Executor, tap_memory_of<Executor>>, typename view_of<const In>::value_type,
+                 typename view_of<Out>::value_type>;
 
 }  // namespace detail
 
@@ -86,8 +123,7 @@ using gaussian_blur = detail::gaussian_stage<0>;
 inline auto box(extent size) {
   detail::require(size.width > 0 && size.height > 0 && std::max(size.width, size.height) <= detail::most_taps / 2,
                   "box: the size is ", size, ", but each side must be from 1 to ", detail::most_taps / 2);
-  const auto ones = [](index_t count) { return std::vector<double>(static_cast<std::size_t>(count), 1); };
-  return convolve_separable(ones(size.width), ones(size.height), {.scale = 1 / static_cast<double>(size.area())});
+  return detail::box_stage<0>{{static_cast<int>(size.width), static_cast<int>(size.height)}};
 }
 
 }  // namespace stage
@@ -106,7 +142,8 @@ APERTURE_HIDDEN void gaussian_blur(const Executor& where, const In& input, Out&&
   const auto run = [&](const auto& chosen) {
     detail::run_chain("gaussian_blur", where, input, output, chosen, detail::stencil_options_of(options));
   };
-  detail::with_usual_size<true>(width, height, [&]<int Size>() {
+  constexpr int largest = detail::filters_banded<Executor, In, Out> ? detail::largest_packed_gaussian : 9;
+  detail::with_usual_size<largest>(width, height, [&]<int Size>() {
     if constexpr (detail::has_binomial_op<in, typename view_of<Out>::value_type, Size>) {
       if (options.sigma == 0 && sigma_y == 0) return run(stage::gaussian<Size>{});
     }
@@ -114,12 +151,15 @@ APERTURE_HIDDEN void gaussian_blur(const Executor& where, const In& input, Out&&
   });
 }
 
-/// The mean of a window of `size`, anchored at (floor(width / 2), floor(height / 2)). Its cost grows with width +
-/// height. Throws `argument_error` as `apply` does, and for a size that is not positive.
+/// The mean of a window of `size`, anchored at (floor(width / 2), floor(height / 2)). Its cost hardly grows with
+/// the size. Throws `argument_error` as `apply` does, and for a size that is not positive.
 template <executor Executor, image_like In, image_like Out>
 APERTURE_HIDDEN void box_blur(const Executor& where, const In& input, Out&& output, extent size,
                               const stencil_options& options = {}) {
-  detail::run_convolution(where, input, output, stage::box(size), options);
+  const detail::cell sides = stage::box(size).size;
+  detail::with_usual_size<detail::filters_banded<Executor, In, Out> ? 0 : 5>(size.width, size.height, [&]<int Size>() {
+    detail::run_chain("box_blur", where, input, output, detail::box_stage<Size>{sides}, options);
+  });
 }
 
 }  // namespace aperture

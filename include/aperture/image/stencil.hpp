@@ -20,6 +20,7 @@ template <class In, class Out, int Width, int Height, class Function>
 struct user_op : fixed_traits<In, Out, false, Width, Height> {
   using sum = float;
   static constexpr bool guarded = true;
+  static constexpr bool splits_ragged_patches = true;
 
   Function function;
 

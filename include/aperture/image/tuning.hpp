@@ -12,6 +12,7 @@ namespace detail {
 enum class tap_memory : unsigned char { automatic, global, constant, computed };
 struct hardware_filtering_kind;
 struct columns_per_thread_kind;
+struct no_tensor_cores_kind;
 
 }  // namespace detail
 
@@ -21,6 +22,10 @@ namespace tune {
 struct global_taps : detail::policy<detail::tap_memory, detail::tap_memory::global> {};
 /// Taps are a kernel argument, unless there are too many for that.
 struct constant_taps : detail::policy<detail::tap_memory, detail::tap_memory::constant> {};
+
+/// Gaussians and boxes of bytes are plain loops, where they would be products of banded matrices. Any policy that sets
+/// a thread's pixels, or takes the pixels or the taps from global memory or a texture, has that effect too.
+struct no_tensor_cores : detail::policy<detail::no_tensor_cores_kind, true> {};
 
 /// For `resize`, where it is the default: each block works out its own tile's taps.
 struct computed_taps : detail::policy<detail::tap_memory, detail::tap_memory::computed> {};

@@ -34,11 +34,14 @@ APERTURE_INLINE Sum add_term(const Sum& sum, Weight weight, const Sum& value) {
     return fused_multiply_add(static_cast<Sum>(weight), value, sum);
   } else if constexpr (std::same_as<Sum, packed_pair>) {
     return {add_term(sum.bits, weight, value.bits)};
-
   } else {
     return static_cast<Sum>(sum + static_cast<Sum>(weight) * value);
   }
 }
+
+/// Of pairs that are not negative.
+APERTURE_INLINE packed_pair larger(packed_pair a, packed_pair b) { return {larger_halves(a.bits, b.bits)}; }
+APERTURE_INLINE packed_pair smaller(packed_pair a, packed_pair b) { return {smaller_halves(a.bits, b.bits)}; }
 
 /// The bytes of a sum that is not negative.
 APERTURE_INLINE std::uint16_t high_byte(std::uint16_t value) { return value >> 8U; }

@@ -107,6 +107,12 @@ class register_row {
     target = unit_bytes == 1 && (which & 2) != 0 ? permute_bytes(target, value.bits, 0x6420) : value.bits;
   }
 
+  /// Exclusive or, with every word.
+  APERTURE_INLINE void flip(std::uint32_t bits) {
+    APERTURE_UNROLL
+    for (word& one : words_) one ^= bits;
+  }
+
   APERTURE_INLINE auto& word_at(int offset) { return words_[(offset + bytes_before) / word_bytes]; }
   [[nodiscard]] APERTURE_INLINE auto word_at(int offset) const { return words_[(offset + bytes_before) / word_bytes]; }
 

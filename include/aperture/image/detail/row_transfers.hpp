@@ -82,6 +82,18 @@ APERTURE_INLINE void stage_rows(const row_part& part, int rows, bool even, index
   });
 }
 
+/// For pixels that are whole words. A lane takes one, so no row has a head or a tail, and no bank is read twice.
+template <int Threads>
+APERTURE_CALLED_ON_CPU void store_rows_by_words(byte_rows<int> from, byte_rows<index_t> to, int row_bytes, int rows,
+                                                int thread) {
+  distribute_columns<Threads>(row_bytes / 4, thread, [&](int x, int y, int stride) {
+    strided<piece<4>, int> source{from.at<piece<4>>(x, y), from.pitch * stride};
+    strided<piece<4>, index_t> target{to.at<piece<4>>(x, y), to.pitch * stride};
+    APERTURE_UNROLL_BY(4)
+    for (; y < rows; y += stride) *target.next() = *source.next();
+  });
+}
+
 /// `from` has four spare bytes after each row.
 template <int Threads>
 APERTURE_CALLED_ON_CPU void store_rows_aligned(byte_rows<int> from, byte_rows<index_t> to, int row_bytes, int rows,

@@ -24,8 +24,9 @@ struct tile_style {
   int resident_blocks = 1;
   int columns = 0;  // for each thread
   int pixels = 0;
-  int batch = 1;     // the loads that a thread has in flight
-  int reshapes = 1;  // 0 where a tuning names the block, so that a plan must keep its shape
+  int batch = 1;      // the loads that a thread has in flight
+  int reshapes = 1;   // 0 where a tuning names the block, so that a plan must keep its shape
+  bool tiled = true;  // whether stencils read shared memory
 
   [[nodiscard]] APERTURE_HOST_DEVICE constexpr int threads() const { return block_x * block_y; }
 };
@@ -43,7 +44,8 @@ constexpr tile_style tuned_style(const tile_style& usual) {
           tuned::template value_or<columns_per_thread_kind>(usual.columns),
           tuned::template value_or<pixels_per_thread_kind>(usual.pixels),
           usual.batch,
-          tuned::template has<block_shape> ? 0 : 1};
+          tuned::template has<block_shape> ? 0 : 1,
+          pixel_memory_of<Executor> == pixel_memory::shared};
 }
 
 }  // namespace aperture::detail

@@ -125,6 +125,17 @@ APERTURE_INLINE signed_bits<T> round_within(T value) {
 #endif
 }
 
+/// The same for a byte, in one instruction of a GPU. That runs at a quarter of the speed, but beside the multiply-adds.
+APERTURE_INLINE std::uint8_t nearest_byte(float value) {
+#if defined(__CUDA_ARCH__)
+  std::uint32_t byte = 0;
+  asm("cvt.rni.sat.u8.f32 %0, %1;" : "=r"(byte) : "f"(value));
+  return static_cast<std::uint8_t>(byte);
+#else
+  return static_cast<std::uint8_t>(round_within<0, 255>(value));
+#endif
+}
+
 template <real T>
 struct floored {
   index_t whole;
@@ -322,6 +333,18 @@ APERTURE_INLINE void start_copy(void* to, const void* from) {
   expect_aligned(to, 16);
   expect_aligned(from, 16);
   ::memcpy(to, from, 16);
+#endif
+}
+
+/// The same for one aligned word.
+APERTURE_INLINE void start_word_copy(void* to, const void* from) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  const auto address = static_cast<std::uint32_t>(__cvta_generic_to_shared(to));
+  asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" : : "r"(address), "l"(from) : "memory");
+#else
+  expect_aligned(to, 4);
+  expect_aligned(from, 4);
+  ::memcpy(to, from, 4);
 #endif
 }
 

@@ -17,9 +17,9 @@ namespace aperture::detail {
 /// Taps held by value, which as part of a kernel's argument puts them in constant memory.
 template <class Weight, int Capacity>
 struct tap_array {
-  Weight weight[Capacity];
+  alignas(16) Weight weight[Capacity];
 
-  APERTURE_INLINE Weight operator[](int which) const { return weight[which]; }
+  APERTURE_INLINE const Weight& operator[](int which) const { return weight[which]; }
 };
 
 template <executor Executor, tap_memory Memory>
@@ -29,6 +29,10 @@ class APERTURE_HIDDEN binder {
  public:
   static constexpr tap_memory memory = Memory;
   static constexpr bool for_gpu = runs_gpu_tiles<Executor>;
+  static constexpr bool has_tensor_cores =
+      for_gpu && Memory != tap_memory::global && pixel_memory_of<Executor> == pixel_memory::shared &&
+      Executor::tuning_type::template has_only<block_shape, resident_blocks_kind, pixel_memory, tap_memory,
+                                               rehearsal_kind>;
 
   template <class Weight, int Capacity>
   using fixed_table = std::conditional_t<Memory == tap_memory::global, const Weight*, tap_array<Weight, Capacity>>;
@@ -47,20 +51,28 @@ class APERTURE_HIDDEN binder {
     if constexpr (std::is_pointer_v<Table>) {
       const std::span words(reinterpret_cast<const stored_word*>(weights.data()), weights.size() * sizeof(Weight) / 4);
       table = reinterpret_cast<Table>(uploads_.emplace_back(scratch_.upload(where_, words)).get());
-    } else if (taps.size() <= std::size(table.weight)) {
+    } else if (fits(taps.size() <= std::size(table.weight))) {
       std::copy_n(weights.begin(), taps.size(), table.weight);
-    } else {
-      overflowed_ = true;
     }
   }
 
-  /// Whether some taps did not fit their table in constant memory.
+  /// An op that is bound for constant memory may have a limit on its size. If one is beyond that, the stages are bound
+  /// again, for global memory.
+  bool fits(bool within_limit) {
+    overflowed_ = overflowed_ || !within_limit;
+    return within_limit;
+  }
   [[nodiscard]] bool overflowed() const { return overflowed_; }
+
+  template <class Pixel>
+  [[nodiscard]] Pixel border_pixel() const {
+    return pixel_of<Pixel>(border_value_);
+  }
 
   template <class Op>
   [[nodiscard]] link<Op> linked(const Op& op) const {
     link<Op> result{op, {}};
-    if constexpr (Op::kind != op_kind::pixel) result.outside = pixel_of<typename Op::input>(border_value_);
+    if constexpr (Op::kind != op_kind::pixel) result.outside = border_pixel<typename Op::input>();
     return result;
   }
 

@@ -1,6 +1,7 @@
 // What only the CPU runs of a chain. A core takes a whole tile, and the compiler vectorises the loop along each row.
 #pragma once
 
+#include "aperture/image/detail/stencil/ops/any_size.hpp"
 #include "aperture/image/detail/stencil/patch.hpp"
 
 namespace aperture::detail {
@@ -13,6 +14,7 @@ struct patch<Style, Op> {
   static constexpr int columns = patch_of<Op>(Style).columns;
   static constexpr int most_rows = patch_of<Op>(Style).rows;
   static constexpr int lane_units = 1;
+  static constexpr bool is_split = false;
   template <int Before, int After>
   using window = const typename Op::input_unit*;
 
@@ -71,38 +73,92 @@ APERTURE_INLINE void load_rows_on_cpu(const Op op, const Reader& reader, const t
   }
 }
 
-/// The CPU loads from any address, so any `Count` taps make a chunk. Returns the first tap that is left.
-template <int Count, class Patch, class Op, class Source>
-APERTURE_INLINE int add_chunks(const Op& op, const Patch& own, const Source& source, int row, int tap,
+/// The CPU loads from any address, so any `Count` taps make a chunk. This adds whole chunks of taps [tap, end) to
+/// `count` sums, and returns the first tap that is left. `line_of(tap)` is where its values start.
+template <int Count, class Op, class LineOf>
+APERTURE_INLINE int add_chunks(const Op& op, const LineOf& line_of, int tap, int end, int count,
                                typename Op::sum* __restrict__ sums) {
-  using sum = typename Op::sum;
-  for (; tap + Count <= op.size.column * op.size.row; tap += Count) {
+  const auto reduce = op.reduce;  // A store of bytes could alias the op's own.
+  for (; tap + Count <= end; tap += Count) {
     const typename Op::input_unit* lines[Count];
-    std::remove_cvref_t<decltype(op.taps[0])> weights[Count];
-    for (int k = 0; k < Count; ++k) {
-      const int down = Op::vertical ? tap + k : (tap + k) / op.size.column;
-      const int across = tap + k - down * op.size.column;
-      source.load(lines[k], own.x + (across - op.anchor.column) * Op::step, own.y + row + down - op.anchor.row);
-      weights[k] = op.taps[tap + k];
+    for (int k = 0; k < Count; ++k) lines[k] = line_of(tap + k);
+    if constexpr (Op::slides) {
+      for (int column = 0; column < count; ++column) {
+        for (int k = 0; k < Count; ++k) sums[column] = reduce.join(sums[column], reduce.term(lines[k][column]));
+      }
+    } else {
+      std::remove_cvref_t<decltype(op.taps[0])> weights[Count];
+      for (int k = 0; k < Count; ++k) weights[k] = op.taps[op.place_of(op.cell_of_tap(tap + k))];
+      for (int column = 0; column < count; ++column) {
+        typename Op::sum total = sums[column];
+        for (int k = 0; k < Count; ++k) total = reduce.add(total, weights[k], reduce.term(lines[k][column]));
+        sums[column] = total;
+      }
     }
-    own.each_lane([&](int column) APERTURE_INLINE_LAMBDA {
-      sum total = sums[column];
-      for (int k = 0; k < Count; ++k) total = add_term(total, weights[k], widen<sum>(lines[k][column]));
-      sums[column] = total;
-    });
   }
   return tap;
 }
 
+template <class Op, class LineOf>
+APERTURE_INLINE void add_taps(const Op& op, const LineOf& line_of, int tap, int end, int units,
+                              typename Op::sum* sums) {
+  const int count = (units + cpu_granule - 1) & -cpu_granule;
+  if constexpr (!Op::slides) tap = add_chunks<8>(op, line_of, tap, end, count, sums);
+  add_chunks<1>(op, line_of, add_chunks<3>(op, line_of, tap, end, count, sums), end, count, sums);
+}
+
+/// Where the values under `tap` start, for one of the patch's rows.
+template <class Op, class Patch, class Source>
+APERTURE_INLINE auto line_under(const Op& op, const Patch& own, const Source& source, int row, int tap) {
+  const cell at = op.cell_of_tap(tap);
+  const typename Op::input_unit* line = nullptr;
+  source.load(line, own.x + (at.column - op.anchor.column) * Op::step, own.y + row + at.row - op.anchor.row);
+  return line;
+}
+
 template <tile_style Style, class Op, class Source, class Rows>
-  requires(Op::kind == op_kind::any_size && !Style.gpu)
+  requires(Op::kind == op_kind::any_size && !Style.gpu && !Op::slides)
 APERTURE_INLINE void compute_patch(const Op& op, const patch<Style, Op>& own, const Source& source, const Rows& sink) {
   for (int row = 0; row < own.rows; ++row) {
     alignas(32) typename Op::sum sums[patch<Style, Op>::columns];
     own.each_lane([&](int column) APERTURE_INLINE_LAMBDA { sums[column] = 0; });
-    const int tap = add_chunks<8>(op, own, source, row, 0, sums);
-    add_chunks<1>(op, own, source, row, add_chunks<3>(op, own, source, row, tap, sums), sums);
-    own.write_row(sink, row, [&](int column) APERTURE_INLINE_LAMBDA { return op.finish(sums[column]); });
+    const auto line_of = [&](int tap) APERTURE_INLINE_LAMBDA { return line_under(op, own, source, row, tap); };
+    add_taps(op, line_of, 0, op.size.column * op.size.row, own.end, sums);
+    own.write_row(sink, row,
+                  [&sums, finish = op.finish](int column) APERTURE_INLINE_LAMBDA { return finish(sums[column]); });
+  }
+}
+
+/// As in sliding.hpp. Down the columns, a ring keeps the combs of the last eight rows.
+template <tile_style Style, class Op, class Source, class Rows>
+  requires(Op::kind == op_kind::any_size && !Style.gpu && Op::slides)
+APERTURE_INLINE void compute_patch(const Op& op, const patch<Style, Op>& own, const Source& source, const Rows& sink) {
+  using sum = typename Op::sum;
+  constexpr int ring_rows = Op::vertical ? comb_stride : 1;
+  alignas(32) sum combs[ring_rows][patch<Style, Op>::columns + cpu_granule];
+  alignas(32) sum sums[patch<Style, Op>::columns];
+  const int comb_units = own.end + (Op::vertical ? 0 : (comb_stride - 1) * Op::step);
+  for (int newest = 0; newest < own.rows + ring_rows - 1; ++newest) {
+    const auto tooth = [&](int which) APERTURE_INLINE_LAMBDA {
+      return line_under(op, own, source, newest, op.head() + which * comb_stride);
+    };
+    ::memset(combs[newest % ring_rows], 0,
+             static_cast<std::size_t>(round_up(own.end, cpu_granule) + cpu_granule) * sizeof(sum));
+    add_taps(op, tooth, 0, op.teeth(), comb_units, combs[newest % ring_rows]);
+    const int row = newest - (ring_rows - 1);
+    if (row < 0) continue;
+
+    const sum* lines[comb_stride];
+    for (int k = 0; k < comb_stride; ++k)
+      lines[k] = Op::vertical ? combs[(row + k) % ring_rows] : combs[0] + k * Op::step;
+    own.each_lane([&](int column) APERTURE_INLINE_LAMBDA {
+      sums[column] = Op::join_combs([&](int k) APERTURE_INLINE_LAMBDA { return lines[k][column]; });
+    });
+    const auto line_of = [&](int tap) APERTURE_INLINE_LAMBDA { return line_under(op, own, source, row, tap); };
+    if constexpr (!Op::vertical) add_taps(op, line_of, 0, op.head(), own.end, sums);
+    add_taps(op, line_of, op.tail(), op.length(), own.end, sums);
+    own.write_row(sink, row,
+                  [&sums, finish = op.finish](int column) APERTURE_INLINE_LAMBDA { return finish(sums[column]); });
   }
 }
 

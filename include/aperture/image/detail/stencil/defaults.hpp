@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "aperture/image/detail/readers.hpp"
-#include "aperture/image/detail/stencil/ops/op.hpp"
+#include "aperture/image/detail/stencil/ops/banded.hpp"
 #include "aperture/image/detail/tile_style.hpp"
 
 namespace aperture::detail {
@@ -31,11 +31,18 @@ APERTURE_HOST_DEVICE constexpr patch_shape default_gpu_patch(int batch) {
   if constexpr (Op::kind == op_kind::pixel) {
     return {widest, batch};
   } else if constexpr (Op::kind == op_kind::any_size) {
-    return {sizeof(typename Op::sum) == 8 ? 2 : smaller(widest, 4), Op::vertical ? 8 : 4};
+    const int narrowing = sizeof(typename Op::sum) == 8 ? 2 : 1;
+    if (!Op::vertical) return {(Op::is_dense && Op::step == 1 && !Op::pairs ? 32 : 16) / narrowing, 1};
+    return Op::slides ? patch_shape{Op::pairs ? 4 : 2 / narrowing, 16} : patch_shape{4 / narrowing, 8};
+  } else if constexpr (Op::kind == op_kind::banded) {
+    return {band_tables::strip_bytes, band_tables::group_rows};
+  } else if constexpr (Op::parts > 2) {
+    return {(Op::parts == 3 ? 16 : 8) / static_cast<int>(sizeof(typename Op::sum)), 8};
   } else if constexpr (Op::pairs) {
     return {smaller(widest, Op::height <= 5 ? 16 : 8), Op::height == 3 ? 6 : 8};
   } else {
-    const int sums = (Op::width * Op::height <= 9 ? 32 : 16) / static_cast<int>(sizeof(typename Op::sum));
+    const int most_taps = Op::parts == 0 && Op::step == 1 && widest == 16 ? 25 : 9;  // Bytes are costly to convert.
+    const int sums = (Op::width * Op::height <= most_taps ? 32 : 16) / static_cast<int>(sizeof(typename Op::sum));
     return {smaller(widest, sums), Op::height <= 3 ? 4 : 8};
   }
 }
@@ -45,7 +52,6 @@ APERTURE_HOST_DEVICE constexpr patch_shape patch_of(const tile_style& style) {
   if (!style.gpu) return {sizeof(typename Op::input_unit) == 1 ? 4096 : 2048, 1 << 20};
   const patch_shape usual = default_gpu_patch<Op>(style.batch);
   int columns = style.columns > 0 ? style.columns : usual.columns;
-  if (Op::kind == op_kind::any_size) columns = smaller(columns, 8);
   if (style.pixels == 0) return {columns, usual.rows};
   while (style.pixels % columns != 0) columns /= 2;
   return {columns, style.pixels / columns};
@@ -77,7 +83,38 @@ constexpr int default_resident_threads() {
   }
 }
 
-template <class Executor, class... Ops>
+/// The costs by which the plan compares the tiles of a kernel of any size, in about a thread's instructions. They are
+/// fitted to a sweep of the tiles of 25 filters.
+struct tile_costs {
+  static constexpr float per_tile = 19000;
+  static constexpr float per_loaded_row = 58;
+  static constexpr float per_loaded_byte = 1.2F;
+  static constexpr float per_shifted_byte = 3.5F;  // of a misaligned row, on the way in or out
+  static constexpr float per_shifted_row = 560;    // on the way out
+  static constexpr float per_image_byte = 3;       // that a launch for each op would write and read again
+  static constexpr float idle_threads = 320;       // as if so many more were resident, and only waited
+  static constexpr float costly_op = 30;
+  static constexpr float last_waves = 0.85F;  // that fill and drain the GPU
+};
+
+/// For each unit that an op computes.
+template <class Op>
+float cost_of([[maybe_unused]] const Op& op) {
+  constexpr float per_result = 5.5F;
+  if constexpr (Op::kind == op_kind::banded) {
+    return per_result + 1.3F * static_cast<float>(op.bands.steps + op.bands.groups);
+  } else if constexpr (Op::kind == op_kind::any_size) {
+    const float per_term = real<typename Op::sum> ? 1 : 2;
+    const float per_tap = Op::slides ? 1 / (3 * per_term) : per_term;
+    return per_result + per_tap * static_cast<float>(op.size.column * op.size.row);
+  } else if constexpr (Op::kind == op_kind::fixed) {
+    return per_result + (Op::parts > 0 ? Op::parts * (Op::width + Op::height) : Op::width * Op::height);
+  } else {
+    return 0;
+  }
+}
+
+template <class Executor, pixel_memory Source, class... Ops>
 constexpr tile_style style_of() {
   if (!runs_gpu_tiles<Executor>) return {.gpu = false};
   constexpr int stencils = (0 + ... + int{Ops::kind != op_kind::pixel});
@@ -85,12 +122,15 @@ constexpr tile_style style_of() {
   // A row of RGB bytes starts on a whole word only every 16 pixels, which a wider one spreads in the same way.
   const bool wide = stencils == 1 && ((Ops::kind == op_kind::fixed && Ops::pairs && Ops::step == 3) || ...);
   const int columns = wide ? 64 : 32;
-  const int rows = stencils > 1 ? 8 : 128 / columns;
+  const int rows = stencils > 1 && !(has_any_size(Ops::kind) || ...) ? 8 : 128 / columns;
   const int threads = std::min({default_resident_threads<Ops>()..., stencils > 1 ? 768 : 1024});
-  return tuned_style<Executor>({.block_x = columns,
-                                .block_y = rows,
-                                .resident_blocks = threads / (columns * rows),
-                                .batch = stencils > 0 ? 4 : 2});
+  tile_style style = tuned_style<Executor>({.block_x = columns,
+                                            .block_y = rows,
+                                            .resident_blocks = threads / (columns * rows),
+                                            .batch = stencils > 0 ? 4 : 2});
+  // A kernel too large for any tile is rare, and small patches are quick to compile.
+  if (style.tiled && Source != pixel_memory::shared) style.columns = style.pixels = 4, style.tiled = false;
+  return style;
 }
 
 }  // namespace aperture::detail

@@ -18,6 +18,18 @@ template <tile_style Style, class Op, class Source, class Rows>
   requires(Op::kind == op_kind::fixed)
 APERTURE_INLINE void compute_patch(const Op& op, const patch<Style, Op>& own, const Source& source, const Rows& sink) {
   using patch_type = patch<Style, Op>;
+  if constexpr (patch_type::is_split) {
+    if (own.first > 0 || own.end < patch_type::columns) {
+      using one_pixel = patch<tile_style{.columns = 1, .pixels = 1}, Op>;
+      APERTURE_UNROLL_BY(1)
+      for (int row = 0; row < own.rows; ++row) {
+        APERTURE_UNROLL_BY(1)
+        for (int column = larger(own.first, 0); column < own.end; ++column)
+          compute_patch(op, one_pixel{own.x + column, own.y + row, 0, 1, 1}, source, sink);
+      }
+      return;
+    }
+  }
   constexpr int height = Op::height;
   constexpr int before = Op::width / 2 * Op::step;
   using window = typename patch_type::template window<before, (Op::width - 1) * Op::step - before>;

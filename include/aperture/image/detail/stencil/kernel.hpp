@@ -7,11 +7,12 @@
 #pragma once
 
 #include "aperture/image/detail/row_transfers.hpp"
-#include "aperture/image/detail/stencil/any_size.hpp"
+#include "aperture/image/detail/stencil/banded.hpp"
 #include "aperture/image/detail/stencil/cpu.hpp"
 #include "aperture/image/detail/stencil/fixed_size.hpp"
 #include "aperture/image/detail/stencil/load_phase.hpp"
 #include "aperture/image/detail/stencil/plan.hpp"
+#include "aperture/image/detail/stencil/sliding.hpp"
 #include "aperture/image/detail/stencil/sources.hpp"
 
 namespace aperture::detail {
@@ -65,8 +66,10 @@ struct chain_program {
       // Compute the tile and the next op's halo, into shared memory.
       const auto& next = ops.rest.first;
       const box wanted = computed_by(Index + 1, tile).grown(next.op.reach());
-      for (const int thread : block)
+      for (const int thread : block) {
+        stage_tables(next.op, tables(Index + 1, tile), thread);
         compute_op<Index>(ops.first, tile, wanted, slot(Index, tile), next.outside, thread);
+      }
       block.barrier();  // Each thread will read its neighbours' results, and overwrite the buffer that they have read.
 
       // At the image's edge, complete a stencil's halo. The load has done so by itself.
@@ -96,8 +99,14 @@ struct chain_program {
     if constexpr (Style.gpu) {
       if (direct) return;
       block.barrier();  // The copy divides the tile among the threads in another way.
-      for (const int thread : block)
-        store_rows_aligned<threads>(staged, output, tile.output.right * pixel_bytes, tile.output.bottom, thread);
+      const int row_bytes = tile.output.right * pixel_bytes;
+      for (const int thread : block) {
+        if constexpr (has_any_size(Op::kind) && alignof(typename Op::output) >= 4) {  // Such tiles are narrow.
+          store_rows_by_words<threads>(staged, output, row_bytes, tile.output.bottom, thread);
+        } else {
+          store_rows_aligned<threads>(staged, output, row_bytes, tile.output.bottom, thread);
+        }
+      }
     }
   }
 
@@ -110,6 +119,9 @@ struct chain_program {
     if constexpr (Op::kind == op_kind::pixel) {
       const load_phase<Style, Op, Reader, Rows, (op_count > 1)> load{current.op, reader, tile.place, sink};
       load(wanted, outside, thread);
+    } else if constexpr (Op::kind == op_kind::banded) {
+      compute_strips<threads>(current.op, tables(Index, tile), computed_by(Index, tile), slot(Index - 1, tile), sink,
+                              thread);
     } else {
       patch<Style, Op>::cover(
           computed_by(Index, tile), plan.patch_rows, thread, [&](const auto& own) APERTURE_INLINE_LAMBDA {
@@ -121,6 +133,19 @@ struct chain_program {
             }
           });
     }
+  }
+
+  template <class Op>
+  APERTURE_INLINE static void stage_tables([[maybe_unused]] const Op& op, [[maybe_unused]] std::uint32_t* copy,
+                                           [[maybe_unused]] int thread) {
+    if constexpr (Op::kind == op_kind::banded) {
+      APERTURE_UNROLL_BY(1)
+      for (int word = thread; word < op.bands.word_count(); word += threads) copy[word] = op.bands.words[word];
+    }
+  }
+
+  [[nodiscard]] APERTURE_INLINE std::uint32_t* tables(int op, const tile_state& tile) const {
+    return reinterpret_cast<std::uint32_t*>(tile.shared + slots[op].tables);
   }
 
   /// A stencil of a wrapped image is itself wrapped, so under that border an op simply computes all of its halo.

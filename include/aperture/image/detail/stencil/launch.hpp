@@ -19,17 +19,16 @@ auto as_stencil(const link<Op>& given) {
   }
 }
 
-/// Plans and launches one kernel for all the ops. Returns false, having done nothing, if even a small tile does not fit
-/// in shared memory. With `must`, that throws instead.
+/// Plans and launches one kernel for all the ops. Returns false, having done nothing, if `plan_tiles` finds no tile.
 template <pixel_memory Source, executor Executor, class Reader, class First, class... Rest>
-APERTURE_HIDDEN bool launch_fused(const Executor& where, const Reader& reader, const chain_job& job, bool must,
+APERTURE_HIDDEN bool launch_fused(const Executor& where, const Reader& reader, const chain_job& job, need wanted,
                                   const link<First>& first, const link<Rest>&... rest) {
-  constexpr tile_style style = style_of<Executor, First, Rest...>();
+  constexpr tile_style style = style_of<Executor, Source, First, Rest...>();
   const auto launch = [&]<class... Ops>(const link<Ops>&... links) {
     chain_program<style, Reader, Ops...> program{reader, job, {}, {}, link_list<link<Ops>...>{links...}};
     const std::array facts{op_facts::of<style>(links.op)...};
     const auto resources = [&](int blocks) { return backend<memory_space_of<Executor>>::resources(where, blocks); };
-    const std::optional<tile_plan> plan = plan_tiles(style, facts, program.slots, job, must, resources);
+    const std::optional<tile_plan> plan = plan_tiles(style, facts, program.slots, job, wanted, resources);
     if (!plan) return false;
     program.plan = *plan;
     const halo reach = (links.op.reach() + ...);
@@ -57,14 +56,24 @@ inline rectangle support_of(const chain_job& job, halo reach) {
   return {x, y, width, height};
 }
 
-/// With no tile, a stencil of any size fits. `reader_at(x)` reads the input for tiles that start at column x.
+/// With no tile, a stencil of any size fits.
+template <pixel_memory Source, executor Executor, class Reader, class Op>
+APERTURE_HIDDEN void launch_alone(const Executor& where, const Reader& reader, const chain_job& job,
+                                  const link<Op>& only) {
+  if constexpr (runs_gpu_tiles<Executor> && Source == pixel_memory::shared && Op::kind == op_kind::any_size) {
+    if (!launch_fused<Source>(where, reader, job, need::if_it_fits, only))
+      launch_fused<pixel_memory::global>(where, reader, job, need::always, only);
+  } else {
+    launch_fused<Source>(where, reader, job, need::always, only);
+  }
+}
+
+/// `reader_at(x)` reads the input for tiles that start at column x.
 template <pixel_memory Source, executor Executor, class ReaderAt, class First, class... Rest>
 APERTURE_HIDDEN void launch_apart(const Executor& where, const ReaderAt& reader_at, const chain_job& job,
                                   const link<First>& first, const link<Rest>&... rest) {
-  constexpr bool untiled = Source == pixel_memory::shared && First::kind == op_kind::any_size;
-  constexpr pixel_memory source = untiled ? pixel_memory::global : Source;
   if constexpr (sizeof...(Rest) == 0) {
-    launch_fused<source>(where, reader_at(job.region.x), job, true, first);
+    launch_alone<Source>(where, reader_at(job.region.x), job, first);
   } else {
     using space = memory_space_of<Executor>;
     using between = typename First::output;
@@ -74,7 +83,7 @@ APERTURE_HIDDEN void launch_apart(const Executor& where, const ReaderAt& reader_
     const auto memory = scratch.template take<between>(padded, job.frames);
     const auto image =
         image_view<between, space>{memory.get(), padded, 0, {job.frames}}.crop({0, 0, part.width, part.height});
-    launch_fused<source>(where, reader_at(part.x), chain_job::of(job.input_size, job.border, part, image), true, first);
+    launch_alone<Source>(where, reader_at(part.x), chain_job::of(job.input_size, job.border, part, image), first);
 
     chain_job remainder = job;
     remainder.input_size = image.size();
@@ -93,8 +102,9 @@ APERTURE_HIDDEN void launch_stages(const Executor& where, const ReaderAt& reader
   binder<Executor, tap_memory_of<Executor>> context(where, border_value);
   const auto fused = [&]<class... Ops>(const link<Ops>&... links) {
     if (job.region.width == 0 || job.region.height == 0 || job.frames == 0) return;
-    constexpr bool any_size = ((Ops::kind == op_kind::any_size) || ...);
-    if (!context.overflowed() && launch_fused<source>(where, reader_at(job.region.x), job, !any_size, links...)) return;
+    constexpr bool any_size = (has_any_size(Ops::kind) || ...);
+    const need wanted = any_size ? need::if_it_pays : need::always;
+    if (!context.overflowed() && launch_fused<source>(where, reader_at(job.region.x), job, wanted, links...)) return;
     if constexpr (any_size) {
       binder<Executor, tap_memory::global> roomy(where, border_value);
       std::apply([&](const auto&... each) { launch_apart<source>(where, reader_at, job, each...); },

@@ -33,10 +33,14 @@ struct load_phase {
     } else if constexpr (Reader::addressable) {
       body = whole_groups(wanted);
       load_groups(body, thread);
-      if (HasHalo && tile.border != border_mode::constant) body = load_rows_beyond(body, wanted, thread);
+      if constexpr (only_copies) {
+        load_around(body, wanted, outside, thread);
+        finish_copies();
+      } else if (HasHalo && tile.border != border_mode::constant) {
+        body = load_rows_beyond(body, wanted, thread);
+      }
     }
-    load_halo(wanted, body, outside, thread);
-    if constexpr (only_copies) finish_copies();
+    if constexpr (!(Style.gpu && Reader::addressable && only_copies)) load_halo(wanted, body, outside, thread);
   }
 
  private:
@@ -52,6 +56,9 @@ struct load_phase {
   }
 
   APERTURE_INLINE void load_groups(const box& body, int thread) const {
+    if constexpr (copies_pieces && sizeof(in) == 4) {
+      if (!reader.aligned) return copy_words(body, thread);
+    }
     distribute_columns<threads>(body.width() / columns, thread, [&](int group, int row, int stride) {
       const int x = body.left + group * columns;
       auto from = reader.template column_at<in>(tile, x, body.top + row, stride);
@@ -66,6 +73,19 @@ struct load_phase {
       APERTURE_UNROLL_BY(1)
       for (; row < body.height(); row += batch * stride) load_batch<batch>(from, to, body.height() - row, stride);
     });
+  }
+
+  /// Misaligned rows of `float` go a word to a lane. That is still coalesced, and takes no registers. A warp keeps to a
+  /// row.
+  APERTURE_INLINE void copy_words(const box& body, int thread) const {
+    APERTURE_UNROLL_BY(1)
+    for (int x = body.left + thread % 32; x < body.right; x += 32) {
+      auto from = reader.template column_at<in>(tile, x, body.top + thread / 32, threads / 32);
+      strided<out, decltype(sink.pitch)> to{sink.template at<out>(x, body.top + thread / 32),
+                                            sink.pitch * (threads / 32)};
+      APERTURE_UNROLL_BY(4)
+      for (int row = thread / 32; row < body.height(); row += threads / 32) start_word_copy(to.next(), from.next());
+    }
   }
 
   /// The rows above and below the image are copies of its own, and come in groups too. A unit at a time, their
@@ -84,6 +104,52 @@ struct load_phase {
       load_batch<1>(from, to, 1, 1);
     });
     return {body.left, wanted.top, body.right, wanted.bottom};
+  }
+
+  /// For a copy, whose halo may be wide. The sides go in batches, and only the corners a unit at a time.
+  APERTURE_INLINE void load_around(const box& body, const box& wanted, const typename Op::output& outside,
+                                   int thread) const {
+    if (body.contains(wanted)) return;
+    const box inside = wanted.within({wanted.left, tile.image().top, wanted.right, tile.image().bottom});
+    const box middle = box{body.left, wanted.top, body.right, wanted.bottom}.within(wanted);
+    const bool copies_rows = tile.border != border_mode::constant;
+    if (copies_rows) static_cast<void>(load_rows_beyond(body, wanted, thread));
+    load_sides(inside, middle, outside, thread);
+    APERTURE_UNROLL_BY(1)
+    for (int part = 0; part < (copies_rows ? 2 : 1) && inside.height() < wanted.height(); ++part) {
+      box corners = wanted;
+      if (copies_rows && part == 0) corners.right = middle.left;
+      if (copies_rows && part == 1) corners.left = middle.right;
+      load_halo(corners, inside, outside, thread);
+    }
+  }
+
+  /// The columns of `rows` that are not in `middle`. A thread keeps to one, so it applies the border once.
+  APERTURE_INLINE void load_sides(const box& rows, const box& middle, const typename Op::output& outside,
+                                  int thread) const {
+    constexpr int count = 8;
+    distribute_columns<threads>(rows.width() - middle.width(), thread, [&](int column, int row, int stride) {
+      const int x = rows.left + column + (rows.left + column < middle.left ? 0 : middle.width());
+      const int channel = wrap_index(x, int{Op::step});
+      const index_t source = tile.column((x - channel) / Op::step);
+      const in constant = channel_at(outside, channel);
+      const tile_place first{larger<index_t>(source, 0), tile.y, tile.frame, {}, {}};
+      auto from = reader.template column_at<in>(first, channel, rows.top + row, stride);
+      strided<out, decltype(sink.pitch)> to{sink.template at<out>(x, rows.top + row), sink.pitch * stride};
+      APERTURE_UNROLL_BY(1)
+      for (; row < rows.height(); row += count * stride) {
+        in loaded[count];
+        APERTURE_UNROLL
+        for (int i = 0; i < count; ++i) {
+          const in* place = from.next();
+          loaded[i] = source >= 0 && row + i * stride < rows.height() ? *place : constant;
+        }
+        APERTURE_UNROLL
+        for (int i = 0; i < count; ++i) {
+          if (row + i * stride < rows.height()) *to.next() = loaded[i];
+        }
+      }
+    });
   }
 
   /// A thread starts several loads before it uses the first.

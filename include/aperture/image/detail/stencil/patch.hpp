@@ -13,6 +13,8 @@ struct patch {
   static constexpr int columns = patch_of<Op>(Style).columns;
   static constexpr int most_rows = patch_of<Op>(Style).rows;
   static constexpr int lane_units = Op::pairs && columns >= 4 ? 2 : 1;
+  /// A user's stencil has no test for each column. A patch that is not wholly wanted goes a pixel at a time instead.
+  static constexpr bool is_split = Op::guarded && Op::splits_ragged_patches && columns > 1;
 
   /// A row of the input, with `Before` and `After` more units.
   template <int Before, int After>
@@ -33,9 +35,10 @@ struct patch {
     const int rows_each = can_shorten<Op>(Style) ? smaller(row_limit, int{most_rows}) : most_rows;
     const int down = rows_each == most_rows ? divide_up(wanted.height(), int{most_rows})
                                             : cell_of(wanted.height() + rows_each - 1, rows_each).row;
-    distribute<Style.threads()>(across, down, thread, [&](int column, int row) {
-      const int at_x = left + column * columns;
-      const int at_y = wanted.top + row * rows_each;
+    constexpr bool turned = Op::lanes_go_down && Style.tiled;
+    distribute<Style.threads()>(turned ? down : across, turned ? across : down, thread, [&](int minor, int major) {
+      const int at_x = left + (turned ? major : minor) * columns;
+      const int at_y = wanted.top + (turned ? minor : major) * rows_each;
       visit(patch{at_x, at_y, wanted.left - at_x, smaller(wanted.right - at_x, int{columns}),
                   smaller(wanted.bottom - at_y, rows_each)});
     });
@@ -55,7 +58,7 @@ struct patch {
   APERTURE_INLINE void each_lane(const Visit& visit) const {
     APERTURE_UNROLL
     for (int column = 0; column < columns; column += lane_units) {
-      if (!Op::guarded || (column >= first && column < end)) visit(column);
+      if (!Op::guarded || is_split || (column >= first && column < end)) visit(column);
     }
   }
 

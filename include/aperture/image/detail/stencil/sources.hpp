@@ -5,14 +5,17 @@
 
 namespace aperture::detail {
 
-/// A tile already holds its halo and its border, so reading it needs no test.
+/// A tile already holds its halo and its border, so reading it needs no test. The rows `down` from one place share its
+/// address.
 template <class Offset>
 struct tile_source {
+  static constexpr bool is_tile = true;
+
   byte_rows<Offset> rows;
 
   template <class Unit, int Count, int Before, int After>
-  APERTURE_INLINE void load(register_row<Unit, Count, Before, After>& window, int x, int y) const {
-    window.load_from(rows.template at<Unit>(x, y));
+  APERTURE_INLINE void load(register_row<Unit, Count, Before, After>& window, int x, int y, int down = 0) const {
+    window.load_from(rows.template from<Unit>(x, y).template at<Unit>(0, down));
   }
 
   /// The CPU's window is a pointer.
@@ -26,6 +29,7 @@ struct tile_source {
 template <class Pixel, class Reader>
 struct image_source {
   using channel = channel_of<Pixel>;
+  static constexpr bool is_tile = false;
   static constexpr int channels = channel_count<Pixel>;
   static constexpr int channel_bytes = sizeof(channel);
 
@@ -34,10 +38,10 @@ struct image_source {
   const Pixel& outside;
 
   template <class Unit, int Count, int Before, int After>
-  APERTURE_INLINE void load(register_row<Unit, Count, Before, After>& window, int x, int y) const {
+  APERTURE_INLINE void load(register_row<Unit, Count, Before, After>& window, int x, int y, int down = 0) const {
     constexpr int bytes = register_row<Unit, Count>::piece_bytes;
     const box image = tile.image().in_units(channels);
-    const index_t row = tile.row(y);
+    const index_t row = tile.row(y + down);
     window.load([&](int offset) {
       const int first = x * static_cast<int>(sizeof(Unit) / sizeof(channel)) + offset / channel_bytes;
       if (row < 0 || first < image.left || first + bytes / channel_bytes > image.right) {

@@ -5,8 +5,7 @@
 #include <tuple>
 #include <utility>
 
-#include "aperture/image/detail/packed_pair.hpp"
-#include "aperture/image/detail/stencil/ops/op.hpp"
+#include "aperture/image/detail/stencil/ops/any_size.hpp"
 
 namespace aperture::detail {
 
@@ -22,8 +21,14 @@ struct real_arithmetic {
   real_arithmetic(double times = 1, double plus = 0)
       : scale(static_cast<weight>(times)), offset(static_cast<weight>(plus)) {}
 
-  APERTURE_INLINE channel_of<Out> operator()(sum total) const {
-    return saturate_cast<channel_of<Out>>(fused_multiply_add(total, scale, offset));
+  template <class Sum>
+  APERTURE_INLINE channel_of<Out> operator()(Sum total) const {
+    const sum result = fused_multiply_add(static_cast<sum>(total), scale, offset);
+    if constexpr (sizeof(channel_of<Out>) == 1 && sizeof(sum) == 4) {
+      return nearest_byte(result);
+    } else {
+      return saturate_cast<channel_of<Out>>(result);
+    }
   }
 };
 
@@ -41,6 +46,32 @@ struct fixed_point_arithmetic {
 
   APERTURE_INLINE Channel operator()(sum total) const {
     return static_cast<Channel>((total + (sum{1} << (shift - 1))) >> shift);
+  }
+};
+
+/// The same sum of 16-bit pixels down a column, in half the time that a GPU takes for 64-bit integers. It keeps the
+/// exact low 32 bits, and an estimate in `float`. For up to 250 taps that errs by under 2^31, so the two fix the high
+/// bits.
+template <class Channel>
+struct split_summation {
+  struct sum {
+    std::uint32_t low;
+    float estimate;
+  };
+  static constexpr bool pairs = false;
+
+  template <class RowSum>
+  [[nodiscard]] APERTURE_INLINE sum term(RowSum value) const {
+    return {static_cast<std::uint32_t>(value), static_cast<float>(value)};
+  }
+  template <class Weight>
+  APERTURE_INLINE static sum add(sum total, Weight weight, sum value) {
+    return {add_term(total.low, weight, value.low), add_term(total.estimate, weight, value.estimate)};
+  }
+  /// Less its low bits taken as signed, the sum is the nearest multiple of 2^32.
+  APERTURE_INLINE Channel operator()(sum total) const {
+    const float multiple = total.estimate - static_cast<float>(static_cast<std::int32_t>(total.low));
+    return static_cast<Channel>(bits_as<std::int32_t>(fused_multiply_add(multiple, 0x1p-32F, 0x1.8p23F)));
   }
 };
 
@@ -142,29 +173,6 @@ struct binomial_op : fixed_traits<Pixel, Pixel, true, Size, Size> {
   }
 };
 
-/// A `Vertical` one is a single column.
-template <class In, class Out, class Sum, bool Vertical, class Finish, class Table>
-struct any_size_op : op_traits<op_kind::any_size, In, Out, true> {
-  using sum = Sum;
-  static constexpr bool vertical = Vertical;
-
-  cell size;
-  cell anchor;
-  Table taps;
-  Finish finish;
-
-  [[nodiscard]] APERTURE_INLINE halo reach() const {
-    return {larger(anchor.column, size.column - 1 - anchor.column), larger(anchor.row, size.row - 1 - anchor.row)};
-  }
-};
-
-struct keep_sum {
-  template <class Sum>
-  APERTURE_INLINE Sum operator()(Sum total) const {
-    return total;
-  }
-};
-
 /// Stencils are unrolled up to this many taps on each axis. A size of 0 means one that is known only at run time.
 constexpr bool is_unrolled(int width, int height) { return width > 0 && height > 0 && width <= 9 && height <= 9; }
 
@@ -172,21 +180,21 @@ template <class In, class Out, int Width, int Height, class Binder, class Arithm
 auto bind_dense(Binder& context, std::span<const double> taps, [[maybe_unused]] cell size, [[maybe_unused]] cell anchor,
                 const Arithmetic& finish) {
   using weight = typename Arithmetic::weight;
-  auto op = [&] {
-    // On the CPU each multiply-add of a long sum would wait for the one before. Chunks of taps overlap.
-    if constexpr (is_unrolled(Width, Height) && (Binder::for_gpu || Width * Height <= 9)) {
-      using table = typename Binder::template fixed_table<weight, Width * Height>;
-      return dense_op<In, Out, Width, Height, Arithmetic, table>{{}, {}, finish};
-    } else {
-      using table = typename Binder::template any_size_table<weight, 31 * 31>;
-      return any_size_op<In, Out, typename Arithmetic::sum, false, Arithmetic, table>{{}, size, anchor, {}, finish};
-    }
-  }();
-  context.template fill<weight>(op.taps, taps);
-  return std::tuple{context.linked(op)};
+  // On the CPU each multiply-add of a long sum would wait for the one before. Chunks of taps overlap.
+  if constexpr (is_unrolled(Width, Height) && (Binder::for_gpu || Width * Height <= 9)) {
+    using table = typename Binder::template fixed_table<weight, Width * Height>;
+    dense_op<In, Out, Width, Height, Arithmetic, table> op{{}, {}, finish};
+    context.template fill<weight>(op.taps, taps);
+    return std::tuple{context.linked(op)};
+  } else {
+    using table = typename Binder::template any_size_table<weight, padded_taps(31, 31)>;
+    any_size_op<In, Out, summation<typename Arithmetic::sum>, false, Arithmetic, table> op{{}, size,   anchor,
+                                                                                           {}, finish, {}};
+    op.template set_taps<weight>(context, taps);
+    return std::tuple{context.linked(op)};
+  }
 }
 
-/// At any size it is two ops, with the rows' sums as the image between them.
 template <class In, class Out, int Width, int Height, class Binder, class Arithmetic>
 auto bind_separable(Binder& context, std::span<const double> row_taps, std::span<const double> column_taps,
                     [[maybe_unused]] cell anchor, const Arithmetic& finish) {
@@ -201,25 +209,42 @@ auto bind_separable(Binder& context, std::span<const double> row_taps, std::span
     context.template fill<weight>(op.column_taps, column_taps);
     return std::tuple{context.linked(op)};
   } else {
-    using table = typename Binder::template any_size_table<weight, 128>;
-    using between = with_channel<In, row_sum>;
     const cell size{static_cast<int>(row_taps.size()), static_cast<int>(column_taps.size())};
-    any_size_op<In, between, row_sum, false, keep_sum, table> across{{}, {size.column, 1}, {anchor.column, 0}, {}, {}};
-    any_size_op<between, Out, typename Arithmetic::sum, true, Arithmetic, table> down{
-        {}, {1, size.row}, {0, anchor.row}, {}, finish};
-    context.template fill<weight>(across.taps, row_taps);
-    context.template fill<weight>(down.taps, column_taps);
-
-    // Beyond a constant border, the second op sees what the first would make of the constant.
-    const auto first = context.linked(across);
-    link<decltype(down)> second{down, {}};
-    for (int channel = 0; channel < channel_count<In>; ++channel) {
-      row_sum& total = channel_at(second.outside, channel);
-      const auto constant = widen<row_sum>(channel_at(first.outside, channel));
+    using table = typename Binder::template any_size_table<weight, padded_taps(128, 1)>;
+    auto passes = [&] {
+      if constexpr (std::integral<typename Arithmetic::sum> && sizeof(typename Arithmetic::sum) == 8 &&
+                    !std::is_pointer_v<table>) {
+        using split = split_summation<channel_of<Out>>;
+        return two_passes<In, Out, summation<row_sum>, split, split, table>(size, anchor, {}, {});
+      } else {
+        return two_passes<In, Out, summation<row_sum>, summation<typename Arithmetic::sum>, Arithmetic, table>(
+            size, anchor, {}, finish);
+      }
+    }();
+    passes.across.template set_taps<weight>(context, row_taps);
+    passes.down.template set_taps<weight>(context, column_taps);
+    return passes.linked(context.template border_pixel<In>(), [&](row_sum constant) {
+      row_sum total = 0;
       for (const double tap : row_taps) total = add_term(total, static_cast<weight>(tap), constant);
-    }
-    return std::tuple{first, second};
+      return total;
+    });
   }
+}
+
+/// The mean of a centred window, by sliding windows. Sums of bytes are whole numbers, and short ones where they can be.
+template <class In, class Out, class Binder>
+auto bind_box(Binder& context, cell size, const real_arithmetic<In, Out>& finish) {
+  constexpr bool whole = sizeof(channel_of<In>) == 1;
+  constexpr bool is_short = Binder::memory != tap_memory::global;
+  using row_sum = std::conditional_t<whole, std::conditional_t<is_short, std::uint16_t, int>, working_type<In, Out>>;
+  using sum = std::conditional_t<whole, std::conditional_t<is_short, int, std::int64_t>, working_type<In, Out>>;
+  if (whole && is_short)
+    context.fits(size.column <= UINT16_MAX / 255 && index_t{size.column} * size.row <= INT32_MAX / 255);
+  const two_passes<In, Out, summation<row_sum>, summation<sum>, real_arithmetic<In, Out>, equal_taps> passes(
+      size, {size.column / 2, size.row / 2}, {}, finish);
+  return passes.linked(context.template border_pixel<In>(), [&](row_sum constant) {
+    return static_cast<row_sum>(constant * static_cast<sum>(size.column));
+  });
 }
 
 }  // namespace aperture::detail

@@ -1,10 +1,11 @@
-// Ops: the per-element mathematics of a chain's stages, bound to their pixel types. There are three kinds.
+// Ops: the per-element mathematics of a chain's stages, bound to their pixel types. There are four kinds.
 //
 //   pixel      `op(value)`
 //   fixed      a stencil whose `width` and `height` are constants. With `parts` = 0 it is `op(at)`, where `at(dx, dy)`
 //              counts from the window's corner. Otherwise it is separable: `across(part, at(dx))` sums a row in each of
 //              that many ways, and `down(at(part, dy))` combines the rows' sums.
-//   any_size   a weighted sum, with `size`, `anchor`, `taps` and `finish(sum)`
+//   any_size   a reduction of a window, with `size`, `anchor`, `taps` and `finish(sum)`
+//   banded     a separable filter of bytes, as matrices for the tensor cores
 //
 // Tile code counts in *units*: single channels where an op treats each apart, and otherwise whole pixels.
 #pragma once
@@ -14,7 +15,10 @@
 
 namespace aperture::detail {
 
-enum class op_kind : unsigned char { pixel, fixed, any_size };
+enum class op_kind : unsigned char { pixel, fixed, any_size, banded };
+
+/// Whether only the run knows its size.
+APERTURE_HOST_DEVICE constexpr bool has_any_size(op_kind kind) { return kind >= op_kind::any_size; }
 
 template <op_kind Kind, class In, class Out, bool ByChannel>
 struct op_traits {
@@ -32,6 +36,9 @@ struct op_traits {
   static constexpr bool pairs = false;
   /// The library's own stencils also run on stale bytes beside a tile, which saves a test. A user's must not.
   static constexpr bool guarded = false;
+  static constexpr bool splits_ragged_patches = false;
+  /// Whether a warp's patches lie one below another. Patches that are long and flat would share banks side by side.
+  static constexpr bool lanes_go_down = false;
 
   [[nodiscard]] APERTURE_INLINE halo reach() const { return {}; }
 };
