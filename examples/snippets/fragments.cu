@@ -45,6 +45,13 @@ void filters(photo_view photo, photo_view blurred, photo_view sharpened) {
   ap::convolve(gpu, photo, sharpened, sharpen);
 }
 
+void morphology(grey_view specks, grey_view cleaned, grey_view grown) {
+  ap::open(gpu, specks, cleaned, {15, 15});
+
+  const int cross[3][3] = {{0, 1, 0}, {1, 1, 1}, {0, 1, 0}};
+  ap::dilate(gpu, cleaned, grown, cross);
+}
+
 void resampling(photo_view photo, ap::rectangle face, photo_view doubled, photo_view thumbnail, photo_view turned,
                 photo_view undistorted, grey_view map_x, grey_view map_y) {
   ap::resize(gpu, photo, doubled);  // to the output's size; linear by default

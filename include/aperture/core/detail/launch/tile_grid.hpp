@@ -29,7 +29,7 @@ class tile_grid {
     return divide_up(size.width, width) * divide_up(size.height, height) * frames;
   }
 
-  [[nodiscard]] index_t count() const { return count_; }
+  [[nodiscard]] APERTURE_INLINE index_t count() const { return count_; }
 
   APERTURE_INLINE output_tile operator[](block_id id) const {
     const auto number = static_cast<std::uint32_t>(id.x);

@@ -365,6 +365,15 @@ APERTURE_INLINE void finish_copies() {
 #endif
 }
 
+/// Starts to bring the bytes around an address from device memory into the L2 cache. Nothing waits for them.
+APERTURE_INLINE void prefetch(const std::byte* address) {
+#if defined(__CUDA_ARCH__)
+  asm volatile("prefetch.global.L2 [%0];" : : "l"(address));
+#else
+  static_cast<void>(*static_cast<const volatile std::byte*>(address));  // so that a sanitizer checks the address
+#endif
+}
+
 /// Calls a user's function. From device code, one that lacks `__device__` is an error; from a function for both
 /// processors it would be a warning, and a kernel that stores nothing.
 template <class Function, class... Arguments>

@@ -100,9 +100,9 @@ APERTURE_INLINE int add_chunks(const Op& op, const LineOf& line_of, int tap, int
 }
 
 template <class Op, class LineOf>
-APERTURE_INLINE void add_taps(const Op& op, const LineOf& line_of, int tap, int end, int units,
-                              typename Op::sum* sums) {
+APERTURE_INLINE void add_taps(const Op& op, const LineOf& line_of, int end, int units, typename Op::sum* sums) {
   const int count = (units + cpu_granule - 1) & -cpu_granule;
+  int tap = 0;
   if constexpr (!Op::slides) tap = add_chunks<8>(op, line_of, tap, end, count, sums);
   add_chunks<1>(op, line_of, add_chunks<3>(op, line_of, tap, end, count, sums), end, count, sums);
 }
@@ -116,6 +116,13 @@ APERTURE_INLINE auto line_under(const Op& op, const Patch& own, const Source& so
   return line;
 }
 
+template <class Op, class Patch, class Rows>
+APERTURE_INLINE void write_finished(const Op& op, const Patch& own, const Rows& sink, int row,
+                                    const typename Op::sum* sums) {
+  own.write_row(sink, row,
+                [sums, finish = op.finish](int column) APERTURE_INLINE_LAMBDA { return finish(sums[column]); });
+}
+
 template <tile_style Style, class Op, class Source, class Rows>
   requires(Op::kind == op_kind::any_size && !Style.gpu && !Op::slides)
 APERTURE_INLINE void compute_patch(const Op& op, const patch<Style, Op>& own, const Source& source, const Rows& sink) {
@@ -123,28 +130,50 @@ APERTURE_INLINE void compute_patch(const Op& op, const patch<Style, Op>& own, co
     alignas(32) typename Op::sum sums[patch<Style, Op>::columns];
     own.each_lane([&](int column) APERTURE_INLINE_LAMBDA { sums[column] = 0; });
     const auto line_of = [&](int tap) APERTURE_INLINE_LAMBDA { return line_under(op, own, source, row, tap); };
-    add_taps(op, line_of, 0, op.size.column * op.size.row, own.end, sums);
-    own.write_row(sink, row,
-                  [&sums, finish = op.finish](int column) APERTURE_INLINE_LAMBDA { return finish(sums[column]); });
+    add_taps(op, line_of, op.size.column * op.size.row, own.end, sums);
+    write_finished(op, own, sink, row, sums);
   }
 }
 
-/// As in sliding.hpp. Down the columns, a ring keeps the combs of the last eight rows.
+/// Whole numbers can be taken out of a sum again, so down the columns theirs is a running one.
+template <class Op>
+inline constexpr bool has_running_sum =
+    Op::vertical && std::integral<typename Op::sum> && !Op::reduction::is_idempotent;
+
 template <tile_style Style, class Op, class Source, class Rows>
-  requires(Op::kind == op_kind::any_size && !Style.gpu && Op::slides)
+  requires(Op::kind == op_kind::any_size && !Style.gpu && Op::slides && has_running_sum<Op>)
+APERTURE_INLINE void compute_patch(const Op& op, const patch<Style, Op>& own, const Source& source, const Rows& sink) {
+  alignas(32) typename Op::sum sums[patch<Style, Op>::columns]{};
+  for (int row = 1 - op.length(); row < own.rows; ++row) {
+    const auto* entering = line_under(op, own, source, row, op.length() - 1);
+    const auto* leaving = line_under(op, own, source, larger(row - 1, 0), 0);
+    const int keeps = row > 0 ? -1 : 0;
+    own.each_lane([&](int column)
+                      APERTURE_INLINE_LAMBDA { sums[column] += entering[column] - (leaving[column] & keeps); });
+    if (row >= 0) write_finished(op, own, sink, row, sums);
+  }
+}
+
+/// As in sliding.hpp. Down the columns, a ring keeps the combs of the last eight rows. For a maximum, a last tooth that
+/// overlaps the others takes the place of the head and the tail.
+template <tile_style Style, class Op, class Source, class Rows>
+  requires(Op::kind == op_kind::any_size && !Style.gpu && Op::slides && !has_running_sum<Op>)
 APERTURE_INLINE void compute_patch(const Op& op, const patch<Style, Op>& own, const Source& source, const Rows& sink) {
   using sum = typename Op::sum;
   constexpr int ring_rows = Op::vertical ? comb_stride : 1;
-  alignas(32) sum combs[ring_rows][patch<Style, Op>::columns + cpu_granule];
+  alignas(32) sum combs[ring_rows][patch<Style, Op>::columns + 2 * cpu_granule];
   alignas(32) sum sums[patch<Style, Op>::columns];
   const int comb_units = own.end + (Op::vertical ? 0 : (comb_stride - 1) * Op::step);
+  const bool overlaps = Op::reduction::is_idempotent && op.length() >= comb_stride;
+  const int head = overlaps ? 0 : op.head();
+  const int teeth = overlaps ? divide_up(op.length(), comb_stride) : op.teeth();
   for (int newest = 0; newest < own.rows + ring_rows - 1; ++newest) {
     const auto tooth = [&](int which) APERTURE_INLINE_LAMBDA {
-      return line_under(op, own, source, newest, op.head() + which * comb_stride);
+      return line_under(op, own, source, newest, smaller(head + which * comb_stride, op.length() - comb_stride));
     };
-    ::memset(combs[newest % ring_rows], 0,
-             static_cast<std::size_t>(round_up(own.end, cpu_granule) + cpu_granule) * sizeof(sum));
-    add_taps(op, tooth, 0, op.teeth(), comb_units, combs[newest % ring_rows]);
+    sum* comb = combs[newest % ring_rows];
+    ::memset(comb, 0, static_cast<std::size_t>(round_up(own.end, cpu_granule) + cpu_granule) * sizeof(sum));
+    add_taps(op, tooth, teeth, comb_units, comb);
     const int row = newest - (ring_rows - 1);
     if (row < 0) continue;
 
@@ -154,11 +183,12 @@ APERTURE_INLINE void compute_patch(const Op& op, const patch<Style, Op>& own, co
     own.each_lane([&](int column) APERTURE_INLINE_LAMBDA {
       sums[column] = Op::join_combs([&](int k) APERTURE_INLINE_LAMBDA { return lines[k][column]; });
     });
-    const auto line_of = [&](int tap) APERTURE_INLINE_LAMBDA { return line_under(op, own, source, row, tap); };
-    if constexpr (!Op::vertical) add_taps(op, line_of, 0, op.head(), own.end, sums);
-    add_taps(op, line_of, op.tail(), op.length(), own.end, sums);
-    own.write_row(sink, row,
-                  [&sums, finish = op.finish](int column) APERTURE_INLINE_LAMBDA { return finish(sums[column]); });
+    const int rest = overlaps ? 0 : op.length() - teeth * comb_stride;
+    const auto head_or_tail = [&](int tap) APERTURE_INLINE_LAMBDA {
+      return line_under(op, own, source, row, tap < head ? tap : tap + teeth * comb_stride);
+    };
+    add_taps(op, head_or_tail, rest, own.end, sums);
+    write_finished(op, own, sink, row, sums);
   }
 }
 

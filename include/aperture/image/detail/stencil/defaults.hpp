@@ -47,9 +47,24 @@ APERTURE_HOST_DEVICE constexpr patch_shape default_gpu_patch(int batch) {
   }
 }
 
+/// Long rows suit the CPU's prefetcher.
+template <class Op>
+inline constexpr int cpu_tile_width = sizeof(typename Op::input_unit) == 1 ? 4096 : 2048;
+
+/// An op that reads many rows for each of its own takes narrower strips, so that those stay in the first-level cache.
+template <class Op>
+APERTURE_HOST_DEVICE constexpr int cpu_patch_columns() {
+  if constexpr (Op::kind == op_kind::any_size) {
+    if (Op::vertical) return 2048 / static_cast<int>(sizeof(typename Op::input_unit));
+  } else if constexpr (Op::kind == op_kind::fixed) {
+    if (Op::parts > 2) return 2048 / static_cast<int>(sizeof(typename Op::input_unit));
+  }
+  return cpu_tile_width<Op>;
+}
+
 template <class Op>
 APERTURE_HOST_DEVICE constexpr patch_shape patch_of(const tile_style& style) {
-  if (!style.gpu) return {sizeof(typename Op::input_unit) == 1 ? 4096 : 2048, 1 << 20};
+  if (!style.gpu) return {cpu_patch_columns<Op>(), 1 << 20};
   const patch_shape usual = default_gpu_patch<Op>(style.batch);
   int columns = style.columns > 0 ? style.columns : usual.columns;
   if (style.pixels == 0) return {columns, usual.rows};
@@ -86,23 +101,23 @@ constexpr int default_resident_threads() {
 /// The costs by which the plan compares the tiles of a kernel of any size, in about a thread's instructions. They are
 /// fitted to a sweep of the tiles of 25 filters.
 struct tile_costs {
-  static constexpr float per_tile = 19000;
-  static constexpr float per_loaded_row = 58;
-  static constexpr float per_loaded_byte = 1.2F;
-  static constexpr float per_shifted_byte = 3.5F;  // of a misaligned row, on the way in or out
-  static constexpr float per_shifted_row = 560;    // on the way out
-  static constexpr float per_image_byte = 3;       // that a launch for each op would write and read again
-  static constexpr float idle_threads = 320;       // as if so many more were resident, and only waited
-  static constexpr float costly_op = 30;
-  static constexpr float last_waves = 0.85F;  // that fill and drain the GPU
+  static constexpr float per_tile = 10000;
+  static constexpr float per_loaded_row = 110;
+  static constexpr float per_loaded_byte = 1.85F;
+  static constexpr float per_shifted_byte = 1.8F;  // of a misaligned row, on the way in or out
+  static constexpr float per_shifted_row = 590;    // on the way out
+  static constexpr float per_image_byte = 5;       // that a launch for each op would write and read again
+  static constexpr float idle_threads = 245;       // as if so many more were resident, and only waited
+  static constexpr float costly_op = 36;
+  static constexpr float last_waves = 0.35F;  // that fill and drain the GPU
 };
 
 /// For each unit that an op computes.
 template <class Op>
 float cost_of([[maybe_unused]] const Op& op) {
-  constexpr float per_result = 5.5F;
+  constexpr float per_result = 12;
   if constexpr (Op::kind == op_kind::banded) {
-    return per_result + 1.3F * static_cast<float>(op.bands.steps + op.bands.groups);
+    return static_cast<float>(2 + op.bands.steps + op.bands.groups);
   } else if constexpr (Op::kind == op_kind::any_size) {
     const float per_term = real<typename Op::sum> ? 1 : 2;
     const float per_tap = Op::slides ? 1 / (3 * per_term) : per_term;

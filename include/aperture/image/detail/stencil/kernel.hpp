@@ -45,13 +45,15 @@ struct chain_program {
   APERTURE_INLINE void run(block_id id, std::byte* shared) const {
     const output_tile own = plan.grid[id];
     const tile_place place{job.region.x + own.x, job.region.y + own.y, own.frame, job.input_size, job.border};
-    compute_from<0>(thread_block<threads, VectorBytes == 0>{}, {place, {0, 0, own.width, own.height}, shared}, links);
+    compute_from<0>(thread_block<threads, VectorBytes == 0>{}, {id, place, {0, 0, own.width, own.height}, shared},
+                    links);
   }
 
  private:
   using offset = std::conditional_t<Style.gpu, int, index_t>;
 
   struct tile_state {
+    block_id id;
     tile_place place;
     box output;
     std::byte* shared;
@@ -71,6 +73,10 @@ struct chain_program {
         compute_op<Index>(ops.first, tile, wanted, slot(Index, tile), next.outside, thread);
       }
       block.barrier();  // Each thread will read its neighbours' results, and overwrite the buffer that they have read.
+
+      if constexpr (Index == 0 && Style.gpu && Style.tiled && (has_any_size(Ops::kind) || ...)) {
+        for (const int thread : block) prefetch_later_tile(tile.id, thread);
+      }
 
       // At the image's edge, complete a stencil's halo. The load has done so by itself.
       if (decltype(Links::first)::op_type::kind != op_kind::pixel && !computed_by(Index, tile).contains(wanted)) {
@@ -132,6 +138,20 @@ struct chain_program {
               compute_patch(current.op, own, tile_source<offset>{slot(Index - 1, tile)}, sink);
             }
           });
+    }
+  }
+
+  /// Few large tiles fit on a multiprocessor, and while they compute, device memory would idle. So each fetches the
+  /// pixels of a tile that will start about when it ends.
+  APERTURE_INLINE void prefetch_later_tile([[maybe_unused]] block_id id, [[maybe_unused]] int thread) const {
+    if constexpr (requires { reader.image; }) {
+      if (plan.prefetch_distance == 0 || id.x + plan.prefetch_distance >= plan.grid.count()) return;
+      const output_tile later = plan.grid[{id.x + plan.prefetch_distance, 0}];
+      const auto* corner = &reader.image(job.region.x + later.x, job.region.y + later.y, later.frame);
+      const int lines = (later.width * static_cast<int>(sizeof *corner) + (1 << plan.line_bits) - 1) >> plan.line_bits;
+      distribute<threads>(lines, later.height, thread, [&](int line, int row) {
+        prefetch(reinterpret_cast<const std::byte*>(corner) + row * reader.image.pitch() + (line << plan.line_bits));
+      });
     }
   }
 

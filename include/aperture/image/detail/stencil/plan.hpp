@@ -47,13 +47,15 @@ struct op_facts {
   bool shortens;
   bool lanes_go_down;
   float cost;
+  int cpu_width;
 
   [[nodiscard]] bool is_stencil() const { return kind != op_kind::pixel; }
 
   template <tile_style Style, class Op>
   static op_facts of(const Op& op) {
-    return {op.reach(), patch_of<Op>(Style),    Op::step,          sizeof(typename Op::output),
-            Op::kind,   can_shorten<Op>(Style), Op::lanes_go_down, cost_of(op)};
+    return {op.reach(),        patch_of<Op>(Style),    Op::step,          sizeof(typename Op::output),
+            Op::kind,          can_shorten<Op>(Style), Op::lanes_go_down, cost_of(op),
+            cpu_tile_width<Op>};
   }
 };
 
@@ -71,6 +73,8 @@ struct tile_plan {
   int patch_rows = INT32_MAX;  // the most, for the ops that can shorten theirs
   index_t shared_bytes = 0;
   tile_grid grid{};
+  int prefetch_distance = 0;  // in tiles
+  int line_bits = 6;
 };
 
 /// When a chain is to have a tile.
@@ -141,7 +145,7 @@ class tile_planner {
     for (const int width : {32, 64, 128, 256, 512, 1024, 16, 8}) {
       for (const int height : {8, 16, 32, 48, 64, 96, 128, 192, 256}) {
         if (width * height < 1024 || (width < 32 && best)) continue;
-        const tile_plan tile = fitted({width, height});
+        tile_plan tile = fitted({width, height});
         if (tile.shared_bytes > whole.shared_bytes) break;
         const auto blocks = static_cast<float>(std::min<index_t>(
             style_.resident_blocks, (whole.shared_bytes + reserved_bytes) / (tile.shared_bytes + reserved_bytes)));
@@ -149,6 +153,7 @@ class tile_planner {
         const auto tiles = static_cast<float>(tile_grid::count_of(output_, frames_, tile.width, tile.height));
         const float time =
             wave * (tiles / (blocks * static_cast<float>(whole.resident_blocks)) + tile_costs::last_waves);
+        tile.prefetch_distance = static_cast<int>(blocks) * whole.resident_blocks;
         if (time < best_time) best = tile, best_time = time;
         least_per_pixel = std::min(least_per_pixel, wave / (blocks * static_cast<float>(tile.width * tile.height)));
       }
@@ -186,14 +191,13 @@ class tile_planner {
 
   /// Of a pixel, with a launch for each op. That is no help to one stencil, and would leave the tensor cores idle.
   [[nodiscard]] float cost_apart() const {
-    constexpr float for_halos = 1.15F;
     if (std::ranges::count_if(ops_, &op_facts::is_stencil) == 1 ||
         std::ranges::count(ops_, op_kind::banded, &op_facts::kind) > 0)
       return FLT_MAX;
     float cost = 0;
     for (std::size_t i = 1; i < ops_.size(); ++i) {
       const auto bytes = static_cast<float>(ops_[i - 1].output_bytes + ops_[i].output_bytes);
-      cost += for_halos * ops_[i].cost * static_cast<float>(ops_[i].step) + bytes * tile_costs::per_image_byte;
+      cost += ops_[i].cost * static_cast<float>(ops_[i].step) + bytes * tile_costs::per_image_byte;
       if (!direct_ && (i == 1 || i + 1 == ops_.size())) cost += bytes * tile_costs::per_shifted_byte / 2;
     }
     return cost * (1 + tile_costs::idle_threads / static_cast<float>(style_.threads() * style_.resident_blocks));
@@ -215,10 +219,9 @@ class tile_planner {
     return {width, height, patch_rows};
   }
 
-  /// Long rows suit the prefetcher, and the whole stays in the second-level cache.
+  /// The whole stays in the second-level cache.
   [[nodiscard]] tile_plan cpu_tile() const {
-    const op_facts& last = ops_.back();
-    return {last.shape.columns, std::max(16, 8 * (slots_[0].margin + ops_[0].reach).y)};
+    return {ops_.back().cpu_width, std::max(16, 8 * (slots_[0].margin + ops_[0].reach).y)};
   }
 
   /// A pitch that spreads a column over the banks, for the ops that write and read slot `i`. A banded op's half-warp

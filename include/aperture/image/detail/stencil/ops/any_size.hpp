@@ -25,6 +25,7 @@ template <class Sum>
 struct summation {
   using sum = Sum;
   static constexpr bool pairs = false;
+  static constexpr bool is_idempotent = false;
 
   template <class Value>
   [[nodiscard]] APERTURE_INLINE Sum term(Value value) const {
@@ -52,6 +53,7 @@ struct any_size_op : op_traits<op_kind::any_size, In, Out, true> {
   static constexpr bool slides = std::same_as<Table, equal_taps>;
   static constexpr bool is_dense = !Vertical && !std::same_as<Finish, keep_sum>;
   static constexpr bool pairs = Reduction::pairs;
+  using reduction = Reduction;
   static constexpr bool lanes_go_down = !Vertical;
 
   cell size;

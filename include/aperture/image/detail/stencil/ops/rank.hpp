@@ -71,6 +71,7 @@ template <class Channel, bool Pairs, bool OfKeys = false>
 struct maximum {
   using sum = typename rank_order<Channel>::key;
   static constexpr bool pairs = Pairs;
+  static constexpr bool is_idempotent = true;
 
   rank_order<Channel> order;
 
