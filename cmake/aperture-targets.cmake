@@ -5,7 +5,8 @@
 #   aperture::cufft      Fourier transforms on the GPU, if the CUDA Toolkit is found
 #   aperture::fftw       Fourier transforms on the CPU, if FFTW 3 is found
 #   aperture::matio      the Gotcha reader, if matio is found
-#   aperture::cphd       the CPHD reader, if pugixml is found
+#   aperture::cphd       the CPHD reader and the SICD writer, if pugixml is found
+#   aperture::npz        the reader of .npz archives, if libzip is found
 #   aperture::maps       maps, GeoTIFFs and elevation models, if PROJ, libgeotiff and libtiff are found
 
 function(aperture_define_target name)
@@ -65,6 +66,7 @@ endif()
 aperture_wrap_library(fftw fftw3.h fftw3f fftw3)
 aperture_wrap_library(matio matio.h matio z)
 aperture_wrap_library(cphd pugixml.hpp pugixml)
+aperture_wrap_library(npz zip.h zip)
 find_path(APERTURE_proj_INCLUDE_DIR proj.h)
 find_path(APERTURE_tiff_INCLUDE_DIR tiffio.h)
 mark_as_advanced(APERTURE_proj_INCLUDE_DIR APERTURE_tiff_INCLUDE_DIR)

@@ -7,7 +7,7 @@ build=${APERTURE_BUILD_DIR:-$root/build}
 # Each need is `command:package`, `header.h:package` or `/file:package`.
 program_needs=(g++:g++ cmake:cmake ninja:ninja-build fftw3.h:libfftw3-dev png.h:libpng-dev matio.h:libmatio-dev
   jpeglib.h:libjpeg-dev tiffio.h:libtiff-dev CLI/CLI.hpp:libcli11-dev nlohmann/json.hpp:nlohmann-json3-dev
-  pugixml.hpp:libpugixml-dev geotiff/geotiffio.h:libgeotiff-dev proj.h:libproj-dev)
+  pugixml.hpp:libpugixml-dev geotiff/geotiffio.h:libgeotiff-dev proj.h:libproj-dev zip.h:libzip-dev)
 test_needs=(git:git /usr/share/i18n/locales/de_DE:locales mpicc:libopenmpi-dev mpirun:openmpi-bin doctest/doctest.h:doctest-dev opencv4/opencv2/imgproc.hpp:libopencv-imgproc-dev)
 benchmark_needs=(benchmark/benchmark.h:libbenchmark-dev opencv4/opencv2/imgproc.hpp:libopencv-imgproc-dev)
 
@@ -57,13 +57,13 @@ install_missing() {
     echo "Could not install ${missing[*]}; trying without." >&2
 }
 
-# python_needs <module>... installs those that Python lacks, into the build's folder.
+# python_needs <module[extra]>... installs those that Python lacks, into the build's folder.
 python_needs() {
   local module missing=()
   install_missing python3:python3
   export PYTHONPATH=$build/python${PYTHONPATH:+:$PYTHONPATH} PYTHONDONTWRITEBYTECODE=1
   for module in "$@"; do
-    python3 -c "import importlib.util as u; exit(not u.find_spec('$module'))" || missing+=("$module")
+    python3 -c "import importlib.util as u; exit(not u.find_spec('${module%%[*}'))" || missing+=("$module")
   done
   [ ${#missing[@]} -gt 0 ] || return 0
   python3 -m pip --version >/dev/null 2>&1 || install_missing pip3:python3-pip

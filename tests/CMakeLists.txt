@@ -34,7 +34,7 @@ aperture_add(aperture_tests EXECUTABLE
   image/filter_test.cpp image/opencv_test.cpp image/stages_test.cpp
   image/resampling_test.cpp image/resize_test.cpp image/warp_test.cpp
   image/statistics_test.cpp image/statistics_test.cu
-  io/cphd_test.cpp io/gotcha_test.cpp io/npy_test.cpp
+  io/cphd_test.cpp io/gotcha_test.cpp io/nitf_test.cpp io/npy_test.cpp
   optics/microscope_test.cpp optics/propagation_test.cpp
   package/package_test.cpp
   programs/filters_test.cpp programs/image_files_test.cpp programs/optics_test.cpp
@@ -86,7 +86,7 @@ endif()
 # These are only compiled.
 aperture_add(interface OBJECT
   interface/core_and_image.cpp interface/fourier_and_optics.cpp interface/gpu.cu interface/jobs_and_maps.cpp
-  interface/sar_and_io.cpp)
+  interface/recordings_and_products.cpp interface/sar_and_io.cpp)
 target_link_libraries(interface PRIVATE $<TARGET_NAME_IF_EXISTS:aperture::maps>)
 target_compile_options(interface PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fsyntax-only>)
 

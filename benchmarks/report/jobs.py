@@ -15,6 +15,8 @@ from .results import ReportError, Row
 
 WRITER = Path(__file__).parents[2] / "tests/programs/test_full_size.py"
 PROMISE_DB = -75
+RECORDED = "--sample-rate 7.2e8 --carrier 9.6e9 --first-delay 4e-3 --chirp-rate 3e14 --pulse-length 2e-6"
+SQUARE = "--center 0,0 --size 8192x8192 --spacing 0.2"
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,36 @@ JOBS = {
     "more/job_map_cpu": Job("spot", ".tif", device="cpu"),
     "more/job_bistatic": Job("bistatic", ".tif"),
     "more/job_stripmap": Job("strip", ".tif"),
+    "more/job_echoes": Job("echoes", ".npy", f"{RECORDED} {SQUARE}"),
+    "more/job_echo_spectra": Job("spectra", ".npy", SQUARE),
 }
+
+
+def write_arrays(kind: str, folder: Path) -> None:
+    """Noise as 8,192 echoes of 10,240 samples, or as many frequency samples as the matched filter makes of those."""
+    import numpy as np
+
+    folder.mkdir(exist_ok=True)
+    light, pulses, length = 299792458, 8192, 12500
+    middle = light / 2 * (4e-3 + 4400 / 7.2e8)
+    azimuth = np.linspace(-0.025, 0.025, pulses)
+    np.save(folder / "positions.npy", middle * np.c_[0.8 * np.cos(azimuth), 0.8 * np.sin(azimuth), 0.6 + 0 * azimuth])
+    hertz = 9.6e9 + np.arange(-5208, 5209) * 7.2e8 / length
+    width = 10240 if kind == "echoes" else len(hertz)
+    noise = np.random.default_rng(1).random((pulses, 2 * width), np.float32) - np.float32(0.5)
+    np.save(folder / ("echoes.npy" if kind == "echoes" else "samples.npy"), noise.view(np.complex64))
+    if kind == "spectra":
+        np.save(folder / "frequencies.npy", hertz)
+        np.save(folder / "reference_ranges.npy", np.full(pulses, middle))
+
+
+def write_source(kind: str, folder: Path) -> str:
+    """Returns the input's name."""
+    if kind in ("echoes", "spectra"):
+        write_arrays(kind, folder / kind)
+        return kind
+    subprocess.run([sys.executable, "-B", str(WRITER), kind, str(folder / "in.cphd")], check=True)
+    return "in.cphd"
 
 
 def write_hills(path: Path) -> None:
@@ -82,12 +113,12 @@ def check(found: Path, direct: Path) -> dict[str, float]:
     return {"error_db": round(error_db, 2)}
 
 
-def time_job(program: Path, job: Job, folder: Path) -> Row:
+def time_job(program: Path, job: Job, folder: Path, source: str) -> Row:
     def run(output: Path, flags: str) -> tuple[float, str]:
         output.unlink(missing_ok=True)
         os.sync()
         start = time.monotonic()
-        command = [str(program), "in.cphd", *f"{job.flags} {flags} --timings -o {output.name}".split()]
+        command = [str(program), source, *f"{job.flags} {flags} --timings -o {output.name}".split()]
         done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
         if done.returncode != 0:
             raise ReportError(done.stderr.strip())
@@ -107,20 +138,19 @@ def time_job(program: Path, job: Job, folder: Path) -> Row:
 
 
 def measure(program: Path, pattern: str) -> dict[str, Row]:
-    """It needs 5 GB in the folder for temporary files."""
+    """It needs 6 GB in the folder for temporary files."""
     chosen = {name: job for name, job in JOBS.items() if re.search(pattern, name)}
     if not chosen:
         raise ReportError(f"there is no job for '{pattern}'")
     rows = {}
     with tempfile.TemporaryDirectory() as scratch:
-        folder, written = Path(scratch), ""
+        folder, written, source = Path(scratch), "", ""
         write_hills(folder / "dem.tif")
         for name, job in chosen.items():
             if job.source != written:
-                subprocess.run([sys.executable, "-B", str(WRITER), job.source, str(folder / "in.cphd")], check=True)
-                written = job.source
+                written, source = job.source, write_source(job.source, folder)
             try:
-                rows[name] = time_job(program.resolve(), job, folder)
+                rows[name] = time_job(program.resolve(), job, folder, source)
             except ReportError as failure:
                 rows[name] = Row(problem=str(failure))
             print(name, rows[name], flush=True)

@@ -2,7 +2,7 @@
 
 #if APERTURE_HAS_CPHD
 
-#include "aperture/io/cphd.hpp"
+#include "aperture/io/sicd.hpp"
 #include "examples/support/program.hpp"
 
 namespace sar_image {
@@ -81,7 +81,8 @@ void apply_dwell(recording& opened, const ap::io::cphd_file& file, const flags& 
 }  // namespace
 
 recording open_cphd(const std::filesystem::path& path, const flags& given) {
-  const ap::io::cphd_file file(path, given.channel);
+  const auto own = std::make_shared<const ap::io::cphd_file>(path, given.channel);
+  const ap::io::cphd_file& file = *own;
   const ap::io::cphd_description& about = file.description();
   warn_of_quirks(file, given);
   recording opened{.name = path.string(),
@@ -93,6 +94,11 @@ recording open_cphd(const std::filesystem::path& path, const flags& given) {
                                   {"start_time", about.start_time},
                                   {"polarization", file.channel().polarization}},
                    .bytes = 8 * static_cast<double>(file.channel().vectors)};
+  opened.begin_sicd = [own](ap::io::output_file& to, const ap::sar::collection& data, const ap::sar::plane& pixels) {
+    const auto writer = std::make_shared<ap::io::sicd_writer>(to, *own, data, pixels);
+    const auto write = [writer](const auto& tile) { writer->write(tile); };
+    return sicd_file{write, write, [writer](const auto&... job) { writer->finish(job...); }};
+  };
   opened.keep(given.pulses);
   apply_dwell(opened, file, given);
   return opened;

@@ -27,8 +27,8 @@ grid described_grid(const json& about, const fs::path& path, const recording& in
                           (pixels.epsg > 0 || frame == "data" || frame == "image-area"),
                       "has no pixels, or an unknown frame");
   support::require_of(path, (frame == "data") != input.area.has_value(),
-                      input.area ? "is in its data's own coordinates, but a CPHD file's are on the Earth"
-                                 : "is on the Earth, so it needs a CPHD file");
+                      input.area ? "is in its data's own coordinates, but this input's are on the Earth"
+                                 : "is on the Earth, so it needs a CPHD file or Earth-centred positions");
   if (frame == "image-area") pixels.area = input.area;
   if (frame == "image-area" && about.contains("area")) {
     const json& area = about["area"];
@@ -43,7 +43,9 @@ grid described_grid(const json& about, const fs::path& path, const recording& in
   } else if (frame == "image-area") {
     support::warn(path.string() + " does not say where its image area was, so this file's own is used");
   }
-  pixels.clipped = about.value("clipped", false);
+  pixels.clipped = input.is_cphd() && about.value("clipped", false);
+  if (about.contains("normal")) pixels.normal = vector_in(about, "normal");
+  pixels.layers = about.value("layers", std::vector<double>{});
   pixels.geoid = about.value("geoid", 0);
 
   const auto file_named = [&](const char* key) -> std::optional<fs::path> {
@@ -59,7 +61,8 @@ grid described_grid(const json& about, const fs::path& path, const recording& in
 
 /// The tags give the grid, since another program may have cut the map since. They do not give its height.
 grid geotiff_grid(const fs::path& path, const flags& given, const recording& input) {
-  support::require_of(path, input.area.has_value(), "is on the Earth, so it needs a CPHD file");
+  support::require_of(path, input.area.has_value(),
+                      "is on the Earth, so it needs a CPHD file or Earth-centred positions");
   const auto [map, text] = read_map(path);
   const json about = parse_description(text);
   grid pixels =
@@ -77,24 +80,47 @@ grid geotiff_grid(const fs::path& path, const flags& given, const recording& inp
   return pixels;
 }
 
+std::filesystem::path described_in(fs::path output) {
+  return format_of(output) == ".npy" ? output.replace_extension(".json") : output;
+}
+
+json json_in(const fs::path& path) {
+  support::input_file file(path);
+  json about = parse_description(file.start(1 << 28));
+  file.require(!about.is_null(), "is not the description of one of this program's images");
+  return about;
+}
+
+template <class Work>
+auto blaming_description(const fs::path& path, const Work& work) {
+  try {
+    return work();
+  } catch (const json::exception& cause) {
+    throw ap::file_error(message(path.string(), ": has a damaged description: ", cause.what()));
+  }
+}
+
 }  // namespace
 
-grid earlier_grid(const flags& given, const recording& input) {
-  fs::path path = *given.like;
-  if (format_of(path) == ".npy") path.replace_extension(".json");
-  grid pixels;
-  try {
-    if (format_of(path) == ".json") {
-      support::input_file file(path);
-      const json about = parse_description(file.start(1 << 28));
-      file.require(!about.is_null(), "is not the description of one of this program's images");
-      pixels = described_grid(about, path, input);
-    } else {
-      pixels = geotiff_grid(path, given, input);
-    }
-  } catch (const json::exception& cause) {
-    support::require_of(path, false, "has a damaged description: ", cause.what());
+std::optional<place_flag> earlier_place(const flags& given) {
+  const fs::path path = described_in(*given.like);
+  if (format_of(path) != ".json") {
+    const ap::io::map_grid map = read_map(path).first;
+    const ap::io::geodetic middle = place_on_map(map.epsg, grid{map.pixels}.center());
+    return place_flag{middle.latitude, middle.longitude, {}};
   }
+  const json about = json_in(path);
+  if (!about.contains("center_latlon")) return std::nullopt;
+  return blaming_description(
+      path, [&] { return place_flag{about["center_latlon"].at(0), about["center_latlon"].at(1), {}}; });
+}
+
+grid earlier_grid(const flags& given, const recording& input) {
+  const fs::path path = described_in(*given.like);
+  grid pixels = blaming_description(path, [&] {
+    return format_of(path) == ".json" ? described_grid(json_in(path), path, input) : geotiff_grid(path, given, input);
+  });
+  if (!given.layers.empty()) pixels.layers = given.layers;
   support::require_of(path, pixels.epsg != 0 || !given.wants_map(), "is not on a map, which ",
                       given.dem ? "--dem" : "a GeoTIFF", " needs");
   if (given.dem || given.heights) std::tie(pixels.dem, pixels.heights) = std::pair(given.dem, given.heights);

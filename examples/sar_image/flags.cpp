@@ -35,6 +35,45 @@ ap::vec3 parse_extent(text value) {
   return {metres->front(), metres->back(), 0};
 }
 
+ap::vec3 parse_spacing(text value) {
+  const auto metres = parse_numbers<double>(value, "xX");
+  require(metres && metres->size() <= 2 && std::ranges::min(*metres) >= 1e-9 && std::ranges::max(*metres) <= 1e6,
+          "--spacing: '", value, "' is not a number from ", 1e-9, " to ", 1e6, ", or two such as 0.5x2");
+  return {metres->front(), metres->back(), 0};
+}
+
+std::array<ap::vec3, 2> parse_axes(text value) {
+  const std::size_t colon = std::min(value.find(':'), value.size());
+  const auto axis = [&](text part) {
+    const auto parts = parse_numbers<double>(part, ",");
+    require(parts && parts->size() == 3, "--axes: '", value, "' is not UX,UY,UZ:VX,VY,VZ");
+    const ap::vec3 along{(*parts)[0], (*parts)[1], (*parts)[2]};
+    return along * (1 / length(along));
+  };
+  const std::array axes{axis(value.substr(0, colon)), axis(value.substr(std::min(colon + 1, value.size())))};
+  require(length(cross(axes[0], axes[1])) > 1e-3, "--axes: '", value, "' are parallel or zero, so they span no plane");
+  return axes;
+}
+
+std::vector<double> parse_layers(text value) {
+  const auto parts = parse_numbers<double>(value, ":");
+  require(parts && parts->size() == 3 && (*parts)[2] >= 1 && (*parts)[2] <= 65536 && std::fmod((*parts)[2], 1) == 0,
+          "--layers: '", value, "' is not FIRST:LAST:COUNT, in metres and with a count from 1 to 65536");
+  std::vector<double> offsets(static_cast<std::size_t>((*parts)[2]));
+  require(offsets.size() > 1 || (*parts)[0] == (*parts)[1], "--layers: one layer cannot be at both ends of '", value,
+          "'");
+  for (double layer = 0; double& offset : offsets)
+    offset = std::lerp((*parts)[0], (*parts)[1], layer++ / std::max((*parts)[2] - 1, 1.));
+  return offsets;
+}
+
+ap::sar::frequency_band parse_band(text value) {
+  const auto ends = parse_numbers<double>(value, ":");
+  require(ends && ends->size() == 2 && (*ends)[0] < (*ends)[1], "--band: '", value,
+          "' is not LOW:HIGH in hertz, such as 1e6:4e6");
+  return {(*ends)[0], (*ends)[1]};
+}
+
 pulses_flag parse_pulses(text value) {
   const bool open_ended = value.ends_with(':');
   const auto ends =
@@ -124,24 +163,42 @@ void add_data_flags(CLI::App& app, flags& found) {
       add_number(app, "--beamwidth", "DEGREES", "Along the track, for stripmap", found.beamwidth, 1e-6, 180);
   add_number(app, "--squint", "DEGREES", "Of that beam, ahead of broadside", found.squint, -90, 90)->needs(width);
   add_number(app, "--range-offset", "METRES", "How much too far every echo seems", found.range_offset, -1e6, 1e6);
-  add_number(app, "--chirp-rate", "HZ/S", "Of an FMCW sweep, to remove its residual video phase", found.chirp_rate,
-             -1e20, 1e20);
+  add_number(app, "--chirp-rate", "HZ/S",
+             "Of the echoes' pulse; or of an FMCW sweep, to remove its residual video phase", found.chirp_rate, -1e20,
+             1e20);
   app.add_flag("--stored-autofocus", found.stored_autofocus, "Applies the correction that a Gotcha file carries");
+  add_number(app, "--wave-speed", "M/S", "Of sound, or of a radar in the ground; that of light by default",
+             found.wave_speed, 1e-3, 3e8);
+  add_text(app, "--band", "LOW:HIGH", "The frequencies that are kept, in hertz",
+           [&](text value) { found.band = parse_band(value); });
+
+  app.option_defaults()->group("Echoes in time");
+  add_number(app, "--sample-rate", "HZ", "Of echoes.npy", found.sample_rate, 1e-3, 1e16);
+  add_number(app, "--first-delay", "SECONDS", "From the start of the transmitted pulse to the first sample",
+             found.first_delay, -1e6, 1e6);
+  add_number(app, "--carrier", "HZ", "Of complex echoes", found.carrier, 0, 1e16);
+  add_number(app, "--pulse-length", "SECONDS", "Of a chirp, with --chirp-rate", found.pulse_length, 1e-18, 1e6);
 }
 
 void add_grid_flags(CLI::App& app, flags& found) {
   app.option_defaults()->group("The grid");
   CLI::Option* size = add_text(app, "--size", "NXxNY", "Columns and rows",
                                [&](text value) { found.size = support::parse_size(value); });
-  CLI::Option* spacing = add_number(app, "--spacing", "METRES", "From one pixel to the next", found.spacing, 1e-9, 1e6);
+  CLI::Option* spacing = add_text(app, "--spacing", "METRES", "From one pixel to the next, or DXxDY",
+                                  [&](text value) { found.spacing = parse_spacing(value); });
   CLI::Option* extent = add_text(app, "--extent", "METRES", "The image's side, or WIDTHxHEIGHT",
                                  [&](text value) { found.extent = parse_extent(value); });
   CLI::Option* center = add_text(app, "--center", "X,Y[,Z]", "The middle pixel, in metres; for CPHD, of its image area",
                                  [&](text value) { found.center = parse_center(value); });
   CLI::Option* place =
-      add_text(app, "--center-latlon", "LAT,LON[,H]", "The same in degrees, for CPHD", [&](text value) {
-        found.center_place = parse_place(value);
-      })->excludes(center);
+      add_text(app, "--center-latlon", "LAT,LON[,H]", "The same in degrees, for CPHD or Earth-centred positions",
+               [&](text value) { found.center_place = parse_place(value); })
+          ->excludes(center);
+  CLI::Option* axes = add_text(app, "--axes", "UX,UY,UZ:VX,VY,VZ",
+                               "The directions along a row and along a column, for an upright or slant plane",
+                               [&](text value) { found.axes = parse_axes(value); });
+  add_text(app, "--layers", "FIRST:LAST:COUNT", "Offsets along the plane's normal, in metres, for a volume",
+           [&](text value) { found.layers = parse_layers(value); });
   CLI::Option* heights = add_text(app, "--heights", "H.npy", "NY x NX heights in metres, added to Z",
                                   [&](text value) { found.heights = value; });
   add_text(app, "--dem", "DEM.tif", "An elevation model, in any coordinate system", [&](text value) {
@@ -152,7 +209,7 @@ void add_grid_flags(CLI::App& app, flags& found) {
            [&](text value) { found.geoid = parse_geoid(value); });
   add_text(app, "--like", "MAP.tif", "Takes the grid and the heights of an earlier output, or of its .json",
            [&](text value) { found.like = value; })
-      ->excludes(size, spacing, extent, center, place);
+      ->excludes(size, spacing, extent, center, place, axes);
 }
 
 void add_work_flags(CLI::App& app, flags& found) {
@@ -176,11 +233,32 @@ void add_work_flags(CLI::App& app, flags& found) {
   app.add_flag("--timings", found.timings, "Shows where the time went");
 }
 
+void check_output_flags(const flags& found) {
+  require(!found.complex || found.writes(".tif"), "--complex needs an output that ends in .tif");
+  require(!found.decibels || found.writes(".png"), "--db needs an output that ends in .png");
+  require(!found.baseband || found.complex || found.writes(".npy") || found.writes(".nitf"),
+          "--baseband needs a complex output: an .npy, or a GeoTIFF with --complex");
+  const char* needs_values = found.complex           ? "--complex"
+                             : found.baseband        ? "--baseband"
+                             : found.writes(".nitf") ? "a SICD"
+                                                     : nullptr;
+  if (needs_values != nullptr)
+    require(!found.looks || found.looks->area() == 1, "--looks averages the power, so it leaves no values for ",
+            needs_values);
+  require(!found.axes || !found.wants_map(), "--axes is not for ", found.dem ? "--dem" : "a GeoTIFF",
+          ", whose map is north up");
+  require(!found.writes(".nitf") || !(found.wants_map() || found.heights),
+          "a SICD is a plane with axes of its own, so it cannot go with ",
+          found.dem       ? "--dem"
+          : found.heights ? "--heights"
+                          : "a GeoTIFF");
+}
+
 }  // namespace
 
 std::string format_of(const std::filesystem::path& output) {
   const std::string extension = support::extension_of(output);
-  return extension == ".tiff" ? ".tif" : extension;
+  return extension == ".tiff" ? ".tif" : extension == ".ntf" ? ".nitf" : extension;
 }
 
 bool flags::writes(std::string_view extension) const {
@@ -197,6 +275,8 @@ std::string flags::grid_flags() const {
   add(size, "--size");
   add(extent, "--extent");
   add(spacing, "--spacing");
+  add(axes, "--axes");
+  add(!layers.empty(), "--layers");
   add(heights, "--heights");
   add(like, "--like");
   return names;
@@ -208,12 +288,14 @@ ap::sar::job_options flags::job() const {
           .upsample = upsample,
           .interpolation = interpolation == "cubic" ? ap::interpolation::cubic : ap::interpolation::linear,
           .range_offset = range_offset,
-          .chirp_rate = chirp_rate,
+          .chirp_rate = sample_rate ? 0 : chirp_rate,
           .pulse_window = pulse_window.empty() ? std::nullopt : std::optional(window_named(pulse_window)),
           .method = method == "auto"     ? automatic
                     : method == "direct" ? direct
                                          : factorized,
-          .accuracy_db = accuracy};
+          .accuracy_db = accuracy,
+          .scale = scale == "area" ? ap::sar::image_scale::area : ap::sar::image_scale::point,
+          .baseband = baseband || writes(".nitf")};
 }
 
 std::optional<flags> parse_flags(int argc, char** argv) {
@@ -222,14 +304,19 @@ std::optional<flags> parse_flags(int argc, char** argv) {
   std::vector<std::string> inputs;
   std::vector<std::string> outputs;
   app.add_option("INPUT", inputs,
-                 "A CPHD file; Gotcha .mat files or a folder of them; or a folder with samples.npy, positions.npy, "
-                 "frequencies.npy and perhaps reference_ranges.npy. With none, a simulated scene")
+                 "A CPHD file; Gotcha .mat files or a folder of them; or a folder or an .npz with positions.npy, and "
+                 "either echoes.npy or samples.npy and frequencies.npy. With none, a simulated scene")
       ->type_name("");
   app.add_option("-o,--output", outputs,
-                 "OUT.png for a picture in dB; OUT.npy for the complex image, with OUT.json; OUT.tif for a GeoTIFF")
+                 "OUT.png for a picture in dB; OUT.npy for the complex image, with OUT.json; OUT.tif for a GeoTIFF; "
+                 "OUT.nitf for a SICD")
       ->type_name("OUT")
       ->allow_extra_args(false);
   app.add_flag("--complex", found.complex, "The GeoTIFF holds complex values, and not amplitudes");
+  app.add_flag("--baseband", found.baseband,
+               "Removes the carrier from complex values, so that they can be interpolated");
+  support::add_choice(app, "--scale", found.scale, "What keeps its level: a point target, or an area of clutter",
+                      {"point", "area"});
   add_text(app, "--looks", "N", "Each pixel is the root mean power of N x N finer ones; or NXxNY, or auto",
            [&](text value) { found.looks = parse_looks(value); });
   add_text(app, "--db", "LOW:HIGH", "The levels that are black and white in a picture",
@@ -243,10 +330,7 @@ std::optional<flags> parse_flags(int argc, char** argv) {
   found.outputs.assign(outputs.begin(), outputs.end());
   require(found.info || !outputs.empty(), "--output is required (--help lists the flags)");
   require(!found.info || outputs.empty(), "--info forms no image, so it takes no --output");
-  require(!found.complex || found.writes(".tif"), "--complex needs an output that ends in .tif");
-  require(!found.complex || !found.looks || found.looks->area() == 1,
-          "--looks averages the power, so it leaves no values for --complex");
-  require(!found.decibels || found.writes(".png"), "--db needs an output that ends in .png");
+  check_output_flags(found);
   require(found.geoid == 0 || found.dem || found.like, "--geoid needs --dem");
   require(!found.accuracy || found.method != "direct", "--accuracy is not for --method direct");
   if (found.method == "factorised") found.method = "factorized";

@@ -1,12 +1,14 @@
 // The command line of sar_image.
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "aperture/io/earth.hpp"
+#include "aperture/sar/echo_options.hpp"
 #include "aperture/sar/job_options.hpp"
 #include "examples/support/text.hpp"
 
@@ -39,8 +41,10 @@ struct flags {
   std::string troposphere = "none";
 
   std::optional<ap::extent> size;
-  std::optional<double> spacing;
-  std::optional<ap::vec3> extent;  // in x and y
+  std::optional<ap::vec3> spacing;  // These two are along the columns' axis as x, and the rows' as y.
+  std::optional<ap::vec3> extent;
+  std::optional<std::array<ap::vec3, 2>> axes;  // unit vectors
+  std::vector<double> layers;
   std::optional<ap::vec3> center;
   std::optional<place_flag> center_place;
   std::optional<std::filesystem::path> heights;
@@ -49,6 +53,8 @@ struct flags {
   std::optional<std::filesystem::path> like;
 
   bool complex = false;
+  bool baseband = false;
+  std::string scale = "point";
   /// Empty for auto.
   std::optional<ap::extent> looks;
   std::optional<std::pair<double, double>> decibels;
@@ -65,6 +71,14 @@ struct flags {
   double squint = 0;
   double range_offset = 0;
   double chirp_rate = 0;
+  std::optional<double> wave_speed;
+  std::optional<ap::sar::frequency_band> band;
+
+  /// Of echoes.
+  std::optional<double> sample_rate;
+  std::optional<double> first_delay;
+  std::optional<double> carrier;
+  std::optional<double> pulse_length;
 
   std::string method = "auto";
   std::optional<double> accuracy;
@@ -86,7 +100,7 @@ struct flags {
 /// Nothing if the user asked only for help, which has then been printed. Throws for a bad flag, and names it.
 std::optional<flags> parse_flags(int argc, char** argv);
 
-/// In lower case, and ".tif" for ".tiff".
+/// In lower case, with ".tif" for ".tiff" and ".nitf" for ".ntf".
 std::string format_of(const std::filesystem::path& output);
 
 }  // namespace sar_image

@@ -17,6 +17,7 @@ void each_view(auto& tile, const auto& visit) {
 template <ap::real T>
 void send_tile(const team& ranks, const ap::sar::image_tile<T>& tile) {
   ranks.send_to_leader(std::as_bytes(std::span(&tile.place, 1)));
+  ranks.send_to_leader(std::as_bytes(std::span(&tile.layer, 1)));
   each_view(tile, [&](const auto& view) {
     const ap::extent size = view.size();
     ranks.send_to_leader(std::as_bytes(std::span(&size, 1)));
@@ -31,6 +32,7 @@ ap::sar::image_tile<T> receive_tile(const team& ranks, int from, int overviews,
   ap::sar::image_tile<T> tile;
   tile.overviews.resize(static_cast<std::size_t>(overviews));
   ranks.receive(from, std::as_writable_bytes(std::span(&tile.place, 1)));
+  ranks.receive(from, std::as_writable_bytes(std::span(&tile.layer, 1)));
   each_view(tile, [&]<class Pixel>(ap::host_view<const Pixel>& view) {
     ap::extent size;
     ranks.receive(from, std::as_writable_bytes(std::span(&size, 1)));

@@ -1,6 +1,8 @@
 // Where sar_image puts its pixels.
 #pragma once
 
+#include <iomanip>
+
 #include "examples/sar_image/recording.hpp"
 
 namespace sar_image {
@@ -17,9 +19,18 @@ struct grid {
   std::optional<std::filesystem::path> heights{};
   std::optional<std::filesystem::path> dem{};
   int geoid = 0;
+  /// The direction of heights and layers.
+  ap::vec3 normal{0, 0, 1};
+  std::vector<double> layers{};
 
   [[nodiscard]] ap::extent size() const { return level.size; }
   [[nodiscard]] double spacing() const { return length(level.column_step); }
+  /// Such as "0.5" or "0.5 x 2".
+  [[nodiscard]] std::string spacing_text() const {
+    const std::string across = message(std::setprecision(6), spacing());
+    const std::string down = message(std::setprecision(6), length(level.row_step));
+    return across == down ? across : message(across, " x ", down);
+  }
   [[nodiscard]] ap::vec3 center() const { return level.position(size().width / 2, size().height / 2); }
 };
 
@@ -28,6 +39,9 @@ grid choose_grid(const flags& given, const recording& input);
 
 /// The grid of the output that --like names.
 grid earlier_grid(const flags& given, const recording& input);
+
+/// The middle of that output, if it is on the Earth.
+std::optional<place_flag> earlier_place(const flags& given);
 
 /// Opens the heights, and warns of pixels that the pulses do not reach.
 ap::sar::surface surface_of(const flags& given, const recording& input, const grid& pixels);

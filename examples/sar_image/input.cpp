@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
-#include "aperture/io/pulse_arrays.hpp"
 #include "aperture/sar/beam.hpp"
+#include "examples/sar_image/array_input.hpp"
 #include "examples/sar_image/cphd_input.hpp"
 #include "examples/sar_image/mistakes.hpp"
 #include "examples/sar_image/scene.hpp"
@@ -20,7 +20,8 @@ namespace {
 namespace fs = std::filesystem;
 using support::require_of;
 
-constexpr const char* array_names[] = {"samples.npy", "positions.npy", "frequencies.npy", "reference_ranges.npy"};
+constexpr const char* array_names[] = {"samples.npy", "positions.npy", "frequencies.npy", "reference_ranges.npy",
+                                       "echoes.npy",  "delays.npy",    "replica.npy",     "receivers.npy"};
 
 std::vector<fs::path> files_in(const fs::path& folder, std::string_view extension) {
   std::error_code failure;
@@ -70,9 +71,9 @@ recording open_gotcha(const std::vector<fs::path>& files, [[maybe_unused]] const
 std::vector<fs::path> input::files() const {
   std::vector<fs::path> all = gotcha_files;
   if (!cphd_file.empty()) all.push_back(cphd_file);
-  for (const char* name : array_names) {
-    if (!array_folder.empty()) all.push_back(array_folder / name);
-  }
+  if (arrays.empty()) return all;
+  all.push_back(arrays);
+  for (const char* name : array_names) all.push_back(arrays / name);
   return all;
 }
 
@@ -85,6 +86,11 @@ input find_input(const std::vector<fs::path>& arguments) {
       found.cphd_file = argument;
       continue;
     }
+    if (!fs::is_directory(argument, ignored) && support::extension_of(argument) == ".npz") {
+      require_of(argument, arguments.size() == 1, "an archive of arrays must be the only input");
+      found.arrays = argument;
+      continue;
+    }
     if (!fs::is_directory(argument, ignored)) {
       require_of(argument, support::extension_of(argument) != ".npy", "name the folder that holds the arrays instead");
       found.gotcha_files.push_back(argument);
@@ -92,29 +98,32 @@ input find_input(const std::vector<fs::path>& arguments) {
     }
     const std::vector<fs::path> files = files_in(argument, ".mat");
     const auto holds = [&](const char* name) { return fs::exists(argument / name, ignored); };
-    if (holds(array_names[0]) || (files.empty() && std::ranges::any_of(array_names, holds))) {
+    if (holds("samples.npy") || (holds("echoes.npy") && holds("positions.npy")) ||
+        (files.empty() && std::ranges::any_of(array_names, holds))) {
       require_of(argument, arguments.size() == 1, "a folder of arrays must be the only input");
-      found.array_folder = argument;
+      found.arrays = argument;
     } else if (const std::vector<fs::path> cphd = files_in(argument, ".cphd"); files.empty() && !cphd.empty()) {
       require_of(argument, cphd.size() == 1, "holds ", cphd.size(), " CPHD files; name one");
       require_of(argument, arguments.size() == 1, "a CPHD file must be the only input");
       found.cphd_file = cphd[0];
     } else {
-      require_of(argument, !files.empty(), "holds neither .mat files nor samples.npy, and no CPHD file");
+      require_of(argument, !files.empty(), "holds neither .mat files nor samples.npy or echoes.npy, and no CPHD file");
       found.gotcha_files.insert(found.gotcha_files.end(), files.begin(), files.end());
     }
   }
   return found;
 }
 
-recording open_input(const input& source, const flags& given) {
+recording open_input(const input& source, const flags& given, const std::optional<place_flag>& center) {
   const bool cphd = !source.cphd_file.empty();
   require(cphd || !given.channel, "--channel needs a CPHD file");
   require(cphd || given.dwell == "auto", "--dwell needs a CPHD file");
   require(cphd || given.troposphere == "none", "--troposphere needs a CPHD file");
-  require(cphd || !given.center_place, "--center-latlon needs a CPHD file, which says where on the Earth it is");
-  require(cphd || !given.wants_map(), given.dem ? "--dem" : "a GeoTIFF",
-          " needs a CPHD file, which says where on the Earth it is");
+  const bool arrays = !source.arrays.empty();
+  require(cphd || !given.writes(".nitf"), "a SICD needs a CPHD file, which has the times that it must record");
+  require(cphd || center || !given.wants_map(), given.dem ? "--dem" : "a GeoTIFF",
+          " needs a CPHD file, or Earth-centred positions and --center-latlon");
+  require(arrays || !given.wave_speed, "--wave-speed needs a folder or an archive of arrays");
   require(!cphd || !given.beamwidth, "--beamwidth is not for a CPHD file, which has its own dwell times");
   require(!cphd || (given.chirp_rate == 0 && given.range_offset == 0),
           given.chirp_rate == 0 ? "--range-offset" : "--chirp-rate",
@@ -123,15 +132,16 @@ recording open_input(const input& source, const flags& given) {
           "--stored-autofocus needs Gotcha files, which carry a correction; --autofocus finds one");
 
   recording opened = cphd                           ? open_cphd(source.cphd_file, given)
-                     : !source.array_folder.empty() ? recording{source.array_folder.string(),
-                                                                ap::io::pulse_arrays(source.array_folder).collection()}
+                     : arrays                       ? open_arrays(source.arrays, given)
                      : !source.gotcha_files.empty() ? open_gotcha(source.gotcha_files, given)
                      : given.precision == "float"   ? simulate_scene<float>(given)
                                                     : simulate_scene<double>(given);
+  if (!opened.swath) refuse_echo_flags(given, opened.name);
   if (!cphd) opened.keep(given.pulses);
+  if (!cphd && center) place_on_earth(opened, *center);
   if (!cphd) warn_of_mistakes(opened, given);
+  if (given.band && !opened.swath) opened.keep(*given.band);
   if (!given.info) opened.data.sign = given.sign.value_or(opened.data.sign);
-  if (!source.array_folder.empty()) opened.bytes = 8 * static_cast<double>(opened.data.pulses);
   if (given.beamwidth) {
     opened.data = with_beam(opened.data, {*given.beamwidth, given.squint});
     opened.bytes += 56 * static_cast<double>(opened.data.pulses);

@@ -39,12 +39,14 @@ class session {
       if (path) files_read.push_back(*path);
     }
     if (ranks_.leads()) check_outputs(*given_, files_read);
-    input_ = open_input(source, *given_);
+    input_ = open_input(source, *given_,
+                        given_->like && source.cphd_file.empty() ? earlier_place(*given_) : given_->center_place);
+    if (given_->range_window.empty() && input_->data.is_tapered) given_->range_window = "none";
     if (given_->info) return describe(*input_, std::cout);
 
     require(!sample_pulses(input_->data, 1).empty(), input_->name,
-            input_->area ? ": every vector is invalid"
-                         : ": every pulse has a position or a reference range that is not finite");
+            input_->is_cphd() ? ": every vector is invalid"
+                              : ": every pulse has a position or a reference range that is not finite");
     pixels_ = choose_grid(*given_, *input_);
     if (given_->like && ranks_.leads())
       check_outputs(*given_, {pixels_.dem.value_or(pixels_.heights.value_or(*given_->like))});
@@ -59,11 +61,13 @@ class session {
     const ap::extent for_picture = given_->looks && given_->looks->area() > 0 ? *given_->looks : needed;
     const ap::extent for_others = given_->looks ? for_picture : ap::extent{1, 1};
     const bool picture = given_->writes(".png");
-    const bool others = given_->writes(".npy") || given_->writes(".tif");
+    const bool others = given_->writes(".npy") || given_->writes(".tif") || given_->writes(".nitf");
+    require(!given_->job().baseband || for_others.area() == 1,
+            "--looks averages the power, so it leaves no complex values");
     if (others) passes_.push_back({for_others, picture && for_picture == for_others, true});
     if (picture && (!others || for_picture != for_others)) passes_.push_back({for_picture, true, false});
     if (others && for_picture != for_others)
-      support::warn(message("pixels of ", pixels_.spacing(),
+      support::warn(message("pixels of ", pixels_.spacing_text(),
                             " m are coarser than the resolution, so they are point samples and may miss a target; ",
                             needed, " looks would show all"));
   }
@@ -72,7 +76,7 @@ class session {
   void form_and_write() {
     std::optional<outputs<T>> files;
     ranks_.together([&] {
-      if (ranks_.leads()) files.emplace(*given_, *input_, pixels_, passes_[0].looks);
+      if (ranks_.leads()) files.emplace(*given_, *input_, pixels_, surface_, passes_[0].looks);
       clock_.spent_on("opening the input");
       device_ = support::choose_device(given_->device, ranks_.local_rank());
     });
@@ -158,12 +162,14 @@ class session {
     require(report.pulses_left_out < pulses, input_->name, ": every pulse holds a NaN or an infinity");
     if (report.pulses_left_out > 0)
       support::warn(message("left out ", report.pulses_left_out, " of ", pulses, " pulses, for a NaN or an infinity",
-                            input_->area ? ", or as invalid vectors" : ""));
+                            input_->is_cphd() ? ", or as invalid vectors" : ""));
     if (report.fallback != ap::sar::fallback_reason::none && given_->method == "factorized") {
       const std::string part = message(" for ", std::ceil(100 * (1 - report.share_factorized)), "% of the work");
       support::warn(message("used the direct method", report.share_factorized > 0 ? part : "", ", because ",
                             describe(report.fallback)));
     }
+    if (view_->is_in_the_scan())
+      support::warn("the image lies in the plane of the scan itself; give its depth with --center X,Y,Z or --layers");
     if (report.share_with_no_height == 0 || !pixels_.dem) return;
     require(report.share_with_no_height < 1, pixels_.dem->string(), ": has no height anywhere in the image");
     support::warn(message(pixels_.dem->string(), " has no height for ", std::ceil(100 * report.share_with_no_height),
@@ -176,7 +182,8 @@ class session {
     const ap::extent size = pixels_.size();
     const ap::index_t tiles = (1 + (size.width - 1) / report.tile.width) * (1 + (size.height - 1) / report.tile.height);
     const double work = report.backprojections + (reports.size() > 1 ? reports[1].backprojections : 0);
-    std::cout << size << " pixels of " << pixels_.spacing() << " m"
+    std::cout << size << " pixels of " << pixels_.spacing_text() << " m"
+              << (pixels_.layers.empty() ? "" : message(" in ", pixels_.layers.size(), " layers"))
               << (pixels_.epsg != 0 ? message(" in EPSG:", pixels_.epsg) : "") << " from " << input_->data.pulses
               << " pulses, "
               << (tiles > 1 ? message("as ", tiles, report.tile.width == size.width ? " strips " : " tiles ") : "")

@@ -17,12 +17,13 @@ std::pair<ap::io::map_grid, std::string> read_map(const std::filesystem::path& p
   return ap::io::read_map_grid(path);
 }
 
-ap::sar::surface map_surface(const grid& pixels, const ap::io::image_area& area) {
+ap::sar::surface map_surface(const grid& pixels, const ap::io::image_area& area, bool height_is_stated) {
   const ap::io::map_grid map{pixels.epsg, pixels.level, pixels.clipped ? std::optional(area) : std::nullopt};
   if (!pixels.dem) return make_surface(map);
   const ap::io::elevation_model model(*pixels.dem, pixels.geoid);
   constexpr double usual_difference = 15;
-  if (const double above = model.height_at(area.place) - area.place.height; std::abs(above) > usual_difference) {
+  if (const double above = model.height_at(area.place) - area.place.height;
+      height_is_stated && std::abs(above) > usual_difference) {
     support::warn(message(pixels.dem->string(), " is ", std::round(std::abs(above)), " m ",
                           above > 0 ? "above" : "below", " the height that the file gives for the scene",
                           model.geoid() == 0 && pixels.geoid == 0
@@ -54,7 +55,9 @@ namespace {
 ap::io::map_grid map_covering(const ap::io::image_area& /*area*/, double /*spacing*/) { refuse(); }
 ap::io::geodetic place_on_map(int /*epsg*/, const ap::vec3& /*point*/) { refuse(); }
 std::pair<ap::io::map_grid, std::string> read_map(const std::filesystem::path& /*path*/) { refuse(); }
-ap::sar::surface map_surface(const grid& /*pixels*/, const ap::io::image_area& /*area*/) { refuse(); }
+ap::sar::surface map_surface(const grid& /*pixels*/, const ap::io::image_area& /*area*/, bool /*height_is_stated*/) {
+  refuse();
+}
 
 template <ap::real T>
 map_file<T> begin_map(ap::io::output_file& /*file*/, const grid& /*pixels*/, bool /*complex*/) {

@@ -9,8 +9,8 @@ namespace sar_image {
 ap::io::map_grid map_covering(const ap::io::image_area& area, double spacing);
 ap::io::geodetic place_on_map(int epsg, const ap::vec3& point);
 
-/// With its elevation model, which it warns of if that is far from the file's own height.
-ap::sar::surface map_surface(const grid& pixels, const ap::io::image_area& area);
+/// With its elevation model, which it warns of if that is far from a height that the file states.
+ap::sar::surface map_surface(const grid& pixels, const ap::io::image_area& area, bool height_is_stated);
 
 /// A GeoTIFF's grid, and the description that it carries.
 std::pair<ap::io::map_grid, std::string> read_map(const std::filesystem::path& path);

@@ -16,6 +16,8 @@ void describe_grid(json& about, const findings& found, const std::filesystem::pa
   about["origin"] = triple(pixels.level.origin);
   about["column_step"] = triple(pixels.level.column_step);
   about["row_step"] = triple(pixels.level.row_step);
+  about["normal"] = triple(pixels.normal);
+  if (!pixels.layers.empty()) about["layers"] = pixels.layers;
   about["heights"] = pixels.heights ? json(pixels.heights->string()) : json();
   about["dem"] = pixels.dem ? json(pixels.dem->string()) : json();
   if (const auto& file = pixels.dem ? pixels.dem : pixels.heights)
@@ -50,6 +52,11 @@ void describe_work(json& about, const findings& found) {
   about["pulses_left_out"] = report.pulses_left_out;
   about["method"] = given.method != "auto" ? given.method : report.share_factorized > 0 ? "factorized" : "direct";
   about["stored_autofocus"] = given.stored_autofocus;
+  about["wave_speed"] = found.input.data.wave_speed;
+  about["scale"] = given.scale;
+  about["baseband"] = given.job().baseband;
+  if (given.job().baseband)
+    about["carrier"] = report.carrier.terms, about["carrier_per_height"] = report.carrier_per_height.terms;
   about["looks"] = json::array({found.looks.width, found.looks.height});
   if (about["method"] == "factorized") {
     about["accuracy_db"] = report.accuracy_db;

@@ -22,8 +22,17 @@ std::string frequency_mistake(const sampled_pulse& one) {
       message("the frequencies run from ", static_cast<float>(low), " to ", static_cast<float>(high));
   if (low < std::abs(one.pulse.frequency_step) / 2)
     return span + ", so they may be at baseband; each must include the carrier, in hertz";
-  return high < 1e6 ? span + ", which looks like " + (high < 1000 ? "GHz or MHz" : "MHz") + "; they must be in hertz"
+  return high < 1e6 ? span + ", which looks like " + (high < 1000 ? "GHz or MHz" : "MHz") +
+                          "; they must be in hertz, and sound needs --wave-speed"
                     : "";
+}
+
+/// Radars below this are rare, and sonars and ultrasound are not.
+std::string speed_mistake(const sampled_pulse& one) {
+  return one.middle_frequency() < 2e7 ? message("echoes around ", in_hertz(one.middle_frequency()),
+                                                " may be of sound, but are taken to be as fast as light; give "
+                                                "--wave-speed, or check --carrier and --sample-rate")
+                                      : "";
 }
 
 /// The reference range is usually about the distance to the origin.
@@ -46,8 +55,8 @@ std::string frame_mistake(const pulse_sample& sample) {
     const double distance = length(one.pulse.position);
     return distance > 6.3e6 && distance < 5e7 && one.pulse.reference_range < distance - 6e6;
   });
-  return earth_centered ? "the positions look Earth-centred, but the image lies in the plane of x and y; give them in "
-                          "metres from the scene, with z up"
+  return earth_centered ? "the positions look Earth-centred, but the image lies in the plane of x and y; give "
+                          "--center-latlon, or positions in metres from the scene with z up"
                         : "";
 }
 
@@ -105,9 +114,10 @@ bool repeats_azimuths(const ap::sar::collection& data) {
 void warn_of_mistakes(const recording& input, const flags& given) {
   const pulse_sample sample = sample_pulses(input.data, 4);
   if (sample.empty()) return;
-  const bool center_is_on_earth = given.center && length(*given.center) > 6e6;
-  for (const std::string& mistake : {frequency_mistake(sample[0]), unit_mistake(sample),
-                                     center_is_on_earth ? "" : frame_mistake(sample), precision_mistake(sample)}) {
+  const bool center_is_on_earth = input.area || (given.center && length(*given.center) > 6e6);
+  for (const std::string& mistake :
+       {input.swath ? speed_mistake(sample[0]) : frequency_mistake(sample[0]), input.swath ? "" : unit_mistake(sample),
+        center_is_on_earth ? "" : frame_mistake(sample), precision_mistake(sample)}) {
     if (!mistake.empty()) support::warn(input.name + ": " + mistake);
   }
 }

@@ -27,7 +27,8 @@ template <ap::real T>
 class outputs {
  public:
   /// `looks` are those of the outputs that are not pictures. Throws at once if a disk has too little room.
-  outputs(const flags& given, const recording& input, const grid& pixels, ap::extent looks);
+  outputs(const flags& given, const recording& input, const grid& pixels, const ap::sar::surface& surface,
+          ap::extent looks);
 
   [[nodiscard]] ap::sar::tile_contents contents(const image_pass& pass) const;
   void add(const ap::sar::image_tile<T>& tile, const image_pass& pass);
@@ -40,13 +41,14 @@ class outputs {
   };
 
   template <class Pixel>
-  void write_rows(const ap::rectangle& place, ap::host_view<const Pixel> pixels) const;
+  void write_rows(const ap::rectangle& place, ap::index_t layer, ap::host_view<const Pixel> pixels) const;
 
   ap::extent size_;
   bool arrays_are_complex_;
   std::list<ap::io::output_file> files_;
   std::vector<array_file> arrays_;
   std::vector<map_file<T>> maps_;
+  std::vector<sicd_file> sicds_;
   std::optional<picture_spool> picture_;
 };
 

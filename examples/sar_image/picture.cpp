@@ -28,12 +28,24 @@ void move_whole(const ap::io::output_file& file, Byte* bytes, ap::index_t count,
 
 }  // namespace
 
+picture_spool::picture_spool(const std::filesystem::path& output, ap::extent size, bool is_volume)
+    : size_(size), is_volume_(is_volume), levels_(output) {
+  if (!is_volume) return;
+  const std::vector<std::int16_t> lowest(static_cast<std::size_t>(size.width), INT16_MIN);
+  for (ap::index_t row = 0; row < size.height; ++row) levels_.write(lowest.data(), 2 * size.width);
+  levels_.flush();
+}
+
 void picture_spool::add(const ap::rectangle& place, ap::host_view<const std::int16_t> levels) {
   const ap::index_t rows_each = place.width == size_.width ? 64 : 1;
   support::in_parallel(1 + (place.height - 1) / rows_each, [&](ap::index_t part) {
     const ap::index_t row = part * rows_each;
-    move_whole(levels_, reinterpret_cast<const char*>(levels.row(row)),
-               2 * place.width * std::min(rows_each, place.height - row), 2 * ((place.y + row) * size_.width + place.x),
+    const ap::index_t count = place.width * std::min(rows_each, place.height - row);
+    const ap::index_t offset = 2 * ((place.y + row) * size_.width + place.x);
+    std::vector<std::int16_t> highest(is_volume_ ? static_cast<std::size_t>(count) : 0);
+    move_whole(levels_, reinterpret_cast<char*>(highest.data()), 2 * std::ssize(highest), offset, ::pread);
+    std::transform(highest.begin(), highest.end(), levels.row(row), highest.begin(), std::ranges::max);
+    move_whole(levels_, reinterpret_cast<const char*>(is_volume_ ? highest.data() : levels.row(row)), 2 * count, offset,
                ::pwrite);
   });
 }

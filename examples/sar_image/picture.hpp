@@ -10,7 +10,8 @@ namespace sar_image {
 /// to within one grey.
 class picture_spool {
  public:
-  picture_spool(const std::filesystem::path& output, ap::extent size) : size_(size), levels_(output) {}
+  /// A volume's picture has the highest level of each pixel's layers.
+  picture_spool(const std::filesystem::path& output, ap::extent size, bool is_volume);
 
   void add(const ap::rectangle& place, ap::host_view<const std::int16_t> levels);
   /// `decibels` are the levels of black and white.
@@ -22,6 +23,7 @@ class picture_spool {
   [[nodiscard]] double choose_white() const;
 
   ap::extent size_;
+  bool is_volume_;
   ap::io::output_file levels_;  // never committed, so it need never reach the disk
 };
 

@@ -7,9 +7,14 @@ void append_usable(std::vector<sampled_pulse>& to, const ap::sar::collection& da
                    ap::index_t count) {
   const ap::sar::pulse_geometry block = data.geometry(first, count);
   for (std::size_t i = 0; i < block.pulses.size(); ++i) {
-    const ap::sar::pulse& one = block.pulses[i];
-    if (!std::isfinite(length(one.position) + one.reference_range + one.first_frequency + one.frequency_step)) continue;
-    to.push_back({first + static_cast<ap::index_t>(i), one, block.receivers.empty() ? one.position : block.receivers[i],
+    ap::sar::pulse one = block.pulses[i];
+    one.first_frequency *= ap::sar::speed_of_light / data.wave_speed;
+    one.frequency_step *= ap::sar::speed_of_light / data.wave_speed;
+    const ap::vec3 receiver = block.receivers.empty() ? one.position : block.receivers[i];
+    if (!std::isfinite(length(one.position + receiver) + one.reference_range + one.first_frequency +
+                       one.frequency_step))
+      continue;
+    to.push_back({first + static_cast<ap::index_t>(i), one, receiver,
                   block.bands.empty() ? ap::sar::sample_band{0, data.samples_per_pulse} : block.bands[i]});
   }
 }
@@ -22,6 +27,27 @@ void recording::keep(const pulses_flag& wanted) {
   require(end - wanted.first <= INT32_MAX, name, ": has more than ", INT32_MAX, " pulses; take some with --pulses");
   data = data.part(wanted.first, end - wanted.first);
   first_pulse += wanted.first;
+}
+
+void recording::keep(const ap::sar::frequency_band& wanted) {
+  data.geometry = [wanted, before = data.geometry, samples = data.samples_per_pulse](ap::index_t first,
+                                                                                     ap::index_t count) {
+    ap::sar::pulse_geometry block = before(first, count);
+    block.bands.resize(block.pulses.size(), {0, samples});
+    for (auto band = block.bands.begin(); const ap::sar::pulse& one : block.pulses) {
+      const double to_low = (wanted.low - one.first_frequency) / one.frequency_step;
+      const double to_high = (wanted.high - one.first_frequency) / one.frequency_step;
+      const double from = std::max(std::ceil(std::min(to_low, to_high) - 0.01), static_cast<double>(band->first));
+      const double end =
+          std::min(std::floor(std::max(to_low, to_high) + 1.01), static_cast<double>(band->first + band->count));
+      *band++ = end > from ? ap::sar::sample_band{static_cast<ap::index_t>(from), static_cast<ap::index_t>(end - from)}
+                           : ap::sar::sample_band{};
+    }
+    return block;
+  };
+  const std::vector<sampled_pulse> sample = sample_pulses(data, 1);
+  require(sample.empty() || std::ranges::any_of(sample, [](const sampled_pulse& one) { return one.band.count > 0; }),
+          "--band: ", name, " has no frequency from ", wanted.low, " to ", wanted.high, " Hz");
 }
 
 void recording::correct(std::span<const double> phases) {

@@ -1,8 +1,10 @@
 // The manual's short examples, each amid what it needs to compile.
 #include <aperture/image.cuh>
 #include <aperture/image/statistics.cuh>
+#include <aperture/io/pulse_arrays.hpp>
 #include <aperture/optics.cuh>
 #include <aperture/sar.cuh>
+#include <aperture/sar/echoes.hpp>
 #include <complex>
 
 namespace ap = aperture;
@@ -118,4 +120,11 @@ void focus(const ap::sar::plane& grid, const ap::sar::compression_options& optio
   const auto read = [&](ap::index_t first, ap::index_t count) { return data.block().part(first, count); };
   const ap::sar::autofocus_result found = ap::sar::autofocus<float>(gpu, read, options, grid);
   for (std::size_t n = 0; n < found.phases.size(); ++n) data.pulses[n].phase_correction += found.phases[n];
+}
+
+void echoes() {
+  const ap::io::pulse_arrays arrays("pins");
+  ap::sar::collection recorded = arrays.collection();
+  recorded.wave_speed = 1480;
+  const ap::sar::collection data = ap::sar::from_echoes(recorded, {.sample_rate = 12.5e6, .first_delay = 58e-6});
 }

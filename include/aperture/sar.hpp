@@ -4,6 +4,7 @@
 #include "aperture/core.hpp"
 #include "aperture/fourier/fftw.hpp"
 #include "aperture/sar/detail/everything.hpp"
+#include "aperture/sar/echoes.hpp"
 
 #if defined(APERTURE_LINKS_SAR_CPU)
 #include "aperture/sar/detail/compiled.hpp"

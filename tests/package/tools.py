@@ -18,6 +18,9 @@ CLANG_22 = shutil.which("clang++-22")
 CLANG = CLANG_22 or shutil.which("clang++")
 HAS_GPU = bool(shutil.which("nvidia-smi")) and not subprocess.run("nvidia-smi", capture_output=True).returncode
 NEEDS = {"io/cphd": "pugixml.hpp", "io/detail/cphd": "pugixml.hpp", "io/detail/xml": "pugixml.hpp"} | {
+    "io/sicd": "pugixml.hpp",
+    "io/detail/sicd": "pugixml.hpp",
+    "io/npz": "zip.h",
     "io/gotcha": "matio.h",
     "io/detail/mat": "matio.h",
     **dict.fromkeys(("io/map", "io/geotiff", "io/elevation", "io/detail/maps"), "geotiff/geotiffio.h"),

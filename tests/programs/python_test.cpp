@@ -34,6 +34,18 @@ TEST_CASE("sar_image: CPHD's flags and errors") {
 }
 TEST_CASE("sar_image: stripmap and FMCW arrays [cpu]") { check_python("programs", "test_modes", "NumPy"); }
 TEST_CASE("sar_image: stripmap and FMCW arrays [gpu]") { check_on_gpu("test_modes", "NumPy"); }
+TEST_CASE("sar_image: echoes, antenna pairs and volumes [cpu]") {
+  check_python("programs", "test_recordings", "test data, MPI, h5py, rasterio or libzip");
+}
+TEST_CASE("sar_image: echoes, antenna pairs and volumes [gpu]") {
+  check_on_gpu("test_recordings", "test data, MPI, h5py, rasterio or libzip");
+}
+TEST_CASE("sar_image: baseband, the scale by area and SICD [cpu]") {
+  check_python("programs", "test_products", "sarkit or pugixml");
+}
+TEST_CASE("sar_image: baseband, the scale by area and SICD [gpu]") {
+  check_on_gpu("test_products", "sarkit or pugixml");
+}
 TEST_CASE("sar_image: the factorised method and autofocus [cpu]") {
   check_python("programs", "test_methods", "MPI, NumPy or pugixml");
 }

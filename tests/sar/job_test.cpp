@@ -130,6 +130,45 @@ TEST_ON_EACH_RIG("job: a team shares out a stripmap, and each rank reads only it
   CHECK(error_db(sum, want) < -85);
 }
 
+TEST_ON_EACH_RIG("job: a volume reads each pulse once") {
+  const history data = clutter(40, 64);
+  const sar::collection whole = make_collection(clutter(40, 64));
+  sar::collection counted = whole;
+  ap::index_t pulses_read = 0;
+  counted.read = [&](ap::index_t first, ap::index_t count, std::byte* to) {
+    pulses_read += count, whole.read(first, count, to);
+  };
+  const sar::plane level = sar::ground_plane({30, 20}, 0.2);
+  const tiled got = on.run_job(counted, {.base = level, .layers = {4, 0, -3}}, {});
+  CHECK((pulses_read == 40 && got.places.size() == 3));
+  const auto on_last_layer = [&](double column, double row) {
+    return sar::surface{level}.at(column, row).position - ap::vec3{0, 0, 3};
+  };
+  CHECK(error_at_places(got.image, data, on_last_layer) < -70);
+}
+
+TEST_ON_EACH_RIG("job: a short echo of sound has its amplitude, and bad options are refused by name") {
+  history recorded{complex_image({200, 1}), {{}}};
+  for (ap::index_t n = 0; n < 200; ++n)
+    recorded.samples(n, 0) = {0, 2 * std::exp(-std::pow((static_cast<double>(n) - 70.3) / 4, 2))};
+  sar::collection sound = make_collection(std::move(recorded));
+  sound.wave_speed = 1000;
+  // The delay is 80.3 ms, in which the carrier turns 803 times.
+  const sar::echo_options options{.sample_rate = 1e3, .carrier = 1e4, .first_delay = 0.01};
+  const sar::collection data = from_echoes(sound, options);
+  const tiled got =
+      on.run_job(data, {sar::ground_plane({1, 1}, 1, {40.15, 0, 0})}, {.range_window = {ap::window_shape::none}});
+  CHECK(data.is_tapered);
+  CHECK(norm(got.image(0, 0) - ap::complex<double>{0, 2}) < 1e-7);
+
+  check_throws("the sample rate is 0", [&] { from_echoes(sound, {}); });
+  check_throws("2 delays for 1 pulses", [&] { from_echoes(sound, {.sample_rate = 1, .delays = {0, 0}}); });
+  check_throws("64 times as long", [&] { from_echoes(sound, {.sample_rate = 1, .pulse_length = 1e300}); });
+  check_throws("samples in time", [&] { from_echoes(data, options); });
+  check_throws("dechirped",
+               [&] { static_cast<void>(on.run_job(data, {sar::ground_plane({1, 1}, 1)}, {.chirp_rate = 1})); });
+}
+
 TEST_ON_EACH_RIG("job: progress rises, cancelling stops it, and a reader's exception comes through") {
   sar::collection data = make_collection(clutter());
   const sar::surface grid{sar::ground_plane({600, 600}, 0.03)};

@@ -3,7 +3,7 @@
 
 #include "aperture/io/detail/cphd/contents.hpp"
 #include "aperture/io/detail/whole_geometry.hpp"
-#include "aperture/sar/detail/job/kernel.hpp"
+#include "aperture/sar/detail/job/decode.hpp"
 
 namespace aperture::io {
 
@@ -42,13 +42,13 @@ class cphd_file {
                          .big_endian = true,
                          .read = [own = own_](index_t first, index_t count,
                                               std::byte* to) { own->read_signal(cpu{}, first, count, to); }};
+    data.times = own_->times;
     if (!is_stripmap()) return data;
     data.dwell_at = [own = own_](const vec3& position) {
       const vec3 at = own->area.coordinates(position);
       return own->stated_dwell(at.x, at.y);
     };
     if (!own_->dwells.are_smooth()) return data;
-    data.times = own_->times;
     data.lit_during = [own = own_](const vec3& position) {
       const vec3 at = own->area.coordinates(position);
       return own->dwells(at.x, at.y);

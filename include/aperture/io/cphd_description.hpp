@@ -31,6 +31,9 @@ struct cphd_description {
   double troposphere = 0;
   /// If the image area is not as the file states it, why.
   std::string area_note{};
+  std::string classification{};
+  /// The transmitter's name. It is empty unless the file calls itself bistatic.
+  std::string illuminator{};
 };
 
 }  // namespace aperture::io

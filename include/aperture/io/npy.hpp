@@ -17,7 +17,8 @@ namespace aperture::io {
 class npy_file {
  public:
   /// Reads the header, and checks it against the file's size.
-  explicit npy_file(std::filesystem::path path) : file_(std::move(path)), header_(detail::read_npy_header(file_)) {}
+  explicit npy_file(std::filesystem::path path) : npy_file(detail::input_file(std::move(path))) {}
+  explicit npy_file(detail::input_file file) : file_(std::move(file)), header_(detail::read_npy_header(file_)) {}
 
   [[nodiscard]] const std::filesystem::path& path() const { return file_.path(); }
   [[nodiscard]] const std::vector<index_t>& shape() const { return header_.shape; }

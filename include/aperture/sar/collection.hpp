@@ -10,6 +10,10 @@
 
 namespace aperture::sar {
 
+namespace detail {
+struct matched_filter;
+}  // namespace detail
+
 /// The type of a stored sample's real part, and of the imaginary part that follows it.
 enum class sample_format : unsigned char { int8, int16, float32, float64 };
 
@@ -40,6 +44,12 @@ struct collection {
   std::function<time_span(const vec3&)> lit_during{};
   std::span<const double> times{};
 
+  /// In metres a second, as of sound or of a radar in the ground.
+  double wave_speed = speed_of_light;
+  /// `from_echoes` sets these two. A spectrum that tapers by itself is best imaged with no range window.
+  std::shared_ptr<const detail::matched_filter> matched_filter{};
+  bool is_tapered = false;
+
   /// Pulses [first, first + count). Throws `argument_error` if there are no such pulses.
   APERTURE_IF_CALLED
   [[nodiscard]] collection part(index_t first, index_t count) const {
@@ -65,18 +75,20 @@ template <real T>
 collection make_collection(phase_history<T> history) {
   detail::require_shape("make_collection: the array of samples (samples x pulses)", history.samples.view(),
                         {history.samples.width(), std::ssize(history.pulses)});
+  detail::require_one_each<vec3>("receivers", history.receivers, history.pulses.size());
   const auto own = std::make_shared<const phase_history<T>>(std::move(history));
-  return {.pulses = own->samples.height(),
-          .samples_per_pulse = own->samples.width(),
-          .real_samples = own->real_samples,
-          .geometry = [own](index_t first,
-                            index_t count) { return detail::geometry_of(own->pulses, {}, {}, first, count); },
-          .format = sizeof(T) == 4 ? sample_format::float32 : sample_format::float64,
-          .read =
-              [own](index_t first, index_t count, std::byte* to) {
-                const auto rows = own->samples.view().rows(first, count);
-                aperture::copy(cpu{}, rows, host_view<complex<T>>{reinterpret_cast<complex<T>*>(to), rows.size()});
-              }};
+  return {
+      .pulses = own->samples.height(),
+      .samples_per_pulse = own->samples.width(),
+      .real_samples = own->real_samples,
+      .geometry = [own](index_t first,
+                        index_t count) { return detail::geometry_of(own->pulses, own->receivers, {}, first, count); },
+      .format = sizeof(T) == 4 ? sample_format::float32 : sample_format::float64,
+      .read =
+          [own](index_t first, index_t count, std::byte* to) {
+            const auto rows = own->samples.view().rows(first, count);
+            aperture::copy(cpu{}, rows, host_view<complex<T>>{reinterpret_cast<complex<T>*>(to), rows.size()});
+          }};
 }
 
 namespace detail {
@@ -84,6 +96,10 @@ namespace detail {
 constexpr index_t bytes_of(sample_format format) {
   constexpr index_t of_pair[] = {2, 4, 8, 16};
   return of_pair[static_cast<int>(format)];
+}
+
+inline void require_valid_speed(double speed) {
+  require(speed > 0 && is_finite(speed), "the wave speed is ", speed, ", but must be positive");
 }
 
 /// The pulses whose times are within `lit`.

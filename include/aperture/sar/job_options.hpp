@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "aperture/sar/method.hpp"
+#include "aperture/sar/polynomial.hpp"
 #include "aperture/sar/weights.hpp"
 
 namespace aperture::sar {
@@ -34,6 +35,8 @@ struct image_tile {
   /// is on a pixel of every one.
   std::vector<host_view<const T>> overviews{};
   host_view<const std::int16_t> levels{};
+  /// Which of the surface's `layers`.
+  index_t layer = 0;
 };
 
 /// For processes that share an image. Each gets its own tiles, and reads only the pulses that light them.
@@ -42,6 +45,13 @@ struct job_team {
   int size = 1;
   /// Replaces each number by its sum over the team. Every rank calls it alike, on the caller's thread.
   std::function<void(std::span<double>)> add_up{};
+};
+
+enum class image_scale : unsigned char {
+  /// A point target keeps its amplitude.
+  point,
+  /// Clutter keeps its level: a pixel's power is that of the scatterers in a square metre.
+  area,
 };
 
 struct job_options {
@@ -68,6 +78,10 @@ struct job_options {
   /// Called on the caller's thread with the share that is done. Returning false cancels.
   std::function<bool(double)> on_progress{};
   job_team team{};
+
+  image_scale scale = image_scale::point;
+  /// Removes the carrier, so that the spectrum around every pixel is centred on zero.
+  bool baseband = false;
 };
 
 /// Of the whole team, but for the last four.
@@ -87,6 +101,11 @@ struct job_report {
   /// What FFBP was held to, and if it ran, its measured error over the whole image.
   double accuracy_db = 0;
   std::optional<double> error_db = std::nullopt;
+
+  /// With `baseband`, a pixel was multiplied by exp(-j 2 pi (carrier(x, y) + h carrier_per_height(x, y))). It is x
+  /// columns and y rows from pixel (floor(width / 2), floor(height / 2)), and h is its height from `read_heights`.
+  polynomial carrier{};
+  polynomial carrier_per_height{};
 
   /// The most of the executor's memory that was held.
   index_t bytes = 0;

@@ -38,7 +38,7 @@ struct pulse {
   /// The range that the phase is measured from. 0, as for a rail or FMCW radar, means the antenna itself.
   double reference_range = 0;
   double first_frequency = 0;
-  /// May be negative.
+  /// May be negative. For a single frequency, give any step so small that c / 2 step is beyond every range.
   double frequency_step = 0;
   /// Phase compensation: range compression refers the pulse to `reference_range + reference_shift`.
   double reference_shift = 0;
@@ -93,8 +93,10 @@ struct phase_history {
   std::vector<pulse> pulses;
   /// Whether the source had no imaginary parts, for `compression_options::real_samples`.
   bool real_samples = false;
+  /// As in `pulse_block`.
+  std::vector<vec3> receivers{};
 
-  [[nodiscard]] pulse_block<T, host_memory> block() const { return {samples.view(), pulses}; }
+  [[nodiscard]] pulse_block<T, host_memory> block() const { return {samples.view(), pulses, receivers}; }
 };
 
 /// Where one range profile lies. Bin b is `start_range + b bin_spacing` beyond the reference range.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <vector>
 
 #include "aperture/sar/grids.hpp"
 
@@ -34,7 +35,10 @@ struct surface {
   /// Whether a pixel that no pulse reaches is NaN, as on a map, and not 0.
   bool unreached_is_nan = false;
 
-  /// Before heights.
+  /// For a volume: the surface is formed once for each of these, moved by so much along `up`.
+  std::vector<double> layers{};
+
+  /// Before heights and layers.
   [[nodiscard]] surface_point at(double column, double row) const {
     if (point_at) return point_at(column, row);
     return {base.origin + base.column_step * column + base.row_step * row, up, {column, row, 0}};

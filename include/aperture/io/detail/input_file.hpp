@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <cstdio>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <system_error>
 
@@ -66,6 +67,11 @@ class input_file {
     require(!failure, "cannot be measured: ", failure.message());
   }
 
+  /// A member of an archive. `path` only names it. `read` returns what `read_whole` does.
+  using member_reader = std::function<bool(index_t offset, index_t count, void* to)>;
+  input_file(std::filesystem::path path, index_t size, member_reader read)
+      : path_(std::move(path)), size_(size), read_member_(std::move(read)) {}
+
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   [[nodiscard]] index_t size() const { return size_; }
 
@@ -83,7 +89,7 @@ class input_file {
   /// Several threads may read at once.
   void read(index_t offset, index_t count, void* to) const {
     require_bytes(offset, count);
-    if (!read_whole(::fileno(file_.get()), offset, count, to))
+    if (!(file_ ? read_whole(::fileno(file_.get()), offset, count, to) : read_member_(offset, count, to)))
       require(false, "cannot be read: ", errno == 0 ? "it has shrunk" : last_system_error());
   }
 
@@ -115,6 +121,7 @@ class input_file {
   std::filesystem::path path_;
   file_handle file_;
   index_t size_ = 0;
+  member_reader read_member_;
 };
 
 }  // namespace aperture::io::detail

@@ -143,13 +143,18 @@ inline constexpr bool has_running_sum =
 template <tile_style Style, class Op, class Source, class Rows>
   requires(Op::kind == op_kind::any_size && !Style.gpu && Op::slides && has_running_sum<Op>)
 APERTURE_INLINE void compute_patch(const Op& op, const patch<Style, Op>& own, const Source& source, const Rows& sink) {
-  alignas(32) typename Op::sum sums[patch<Style, Op>::columns]{};
+  using sum = typename Op::sum;
+  using wrapping = std::make_unsigned_t<sum>;  // The lanes beyond the patch's end may hold anything.
+  alignas(32) sum sums[patch<Style, Op>::columns]{};
   for (int row = 1 - op.length(); row < own.rows; ++row) {
     const auto* entering = line_under(op, own, source, row, op.length() - 1);
     const auto* leaving = line_under(op, own, source, larger(row - 1, 0), 0);
-    const int keeps = row > 0 ? -1 : 0;
-    own.each_lane([&](int column)
-                      APERTURE_INLINE_LAMBDA { sums[column] += entering[column] - (leaving[column] & keeps); });
+    const wrapping keeps = row > 0 ? ~wrapping{} : 0;
+    own.each_lane([&](int column) APERTURE_INLINE_LAMBDA {
+      const wrapping change =
+          static_cast<wrapping>(entering[column]) - (static_cast<wrapping>(leaving[column]) & keeps);
+      sums[column] = static_cast<sum>(static_cast<wrapping>(sums[column]) + change);
+    });
     if (row >= 0) write_finished(op, own, sink, row, sums);
   }
 }

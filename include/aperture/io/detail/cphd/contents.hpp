@@ -58,7 +58,8 @@ class cphd_contents {
   /// The vectors within the file's own dwell for a point. If it gives none, they are all.
   [[nodiscard]] sar::dwell stated_dwell(double x, double y) const {
     const auto count = static_cast<int>(channel().vectors);
-    return times.empty() ? sar::dwell{0, count} : sar::detail::dwell_during(dwells(x, y), times.data(), count);
+    return times.empty() || !dwells.are_stated() ? sar::dwell{0, count}
+                                                 : sar::detail::dwell_during(dwells(x, y), times.data(), count);
   }
 
   input_file file;
@@ -68,8 +69,8 @@ class cphd_contents {
   index_t signal_offset = 0;
   image_area area;
   dwell_times dwells;
-  /// At which each pulse reached the scene; an invalid one repeats the one before. It is empty if dwells cannot be
-  /// used.
+  /// At which each pulse reached the scene; an invalid one repeats the one before. It is empty unless they are in
+  /// order.
   std::vector<double> times;
   index_t invalid = 0;
   bool is_stripmap = false;
@@ -104,6 +105,11 @@ class cphd_contents {
                    format.text(),
                    sign.number() > 0 ? sar::phase_sign::positive : sar::phase_sign::negative,
                    {}};
+    description.classification = (identity / "Classification").optional_text();
+    if ((identity / "CollectType").optional_text() == "BISTATIC") {
+      const std::string name = (identity / "IlluminatorName").optional_text();
+      description.illuminator = name.empty() ? "UNKNOWN" : name;
+    }
     const std::vector<xml> channels = (root / "Data").all("Channel");
     constexpr std::size_t most_channels = 1024;
     (root / "Data")
@@ -188,7 +194,7 @@ class cphd_contents {
     is_stripmap = has_times && (goes_backwards ? dwells_move : dwells_differ(whole));
     if (is_stripmap) time_field.require(!goes_backwards, "goes backwards at vector ", goes_backwards.value_or(0));
     if (is_stripmap) invalid += untimed;
-    if (!dwells.are_stated() || !has_times || goes_backwards) times = {};
+    if (!has_times || goes_backwards) times = {};
   }
 
   /// Dwells that move by less than a pulse are constant. So are those that move by under 2% and hold nearly every

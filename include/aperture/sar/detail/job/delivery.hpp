@@ -28,12 +28,12 @@ class APERTURE_HIDDEN tile_delivery {
   }
 
   /// Multiplies `sums` by `factor`, and leaves the tile ready for `send`. Waits for the executor.
-  void prepare(const rectangle& place, const image_view<complex<T>, space>& sums, T factor) {
+  void prepare(const rectangle& place, index_t layer, const image_view<complex<T>, space>& sums, T factor) {
     const tile_contents& wanted = options_.contents;
     const extent size{place.width, place.height};
     slot& next = slots_[filling_];
     if (!next.memory) next.memory.emplace(extent{bytes_, 1});
-    next.tile = {place};
+    next.tile = {.place = place, .layer = layer};
     std::byte* free = next.memory->view().data();
     const auto download = [&]<class Pixel>(const image_view<Pixel, space>& from) {
       const host_view<Pixel> to{reinterpret_cast<Pixel*>(std::exchange(free, free + room_for<Pixel>(from.size()))),

@@ -17,7 +17,7 @@ APERTURE_OUT_OF_LINE autofocus_options plan_focusing(const job_pulses& pulses, e
       ((machine.on_gpu ? 6 : 4) * machine.bin_bytes * static_cast<double>(options.scatterers) + 256) *
       static_cast<double>(pulses.data().pulses);
   const auto block_bytes = [&](index_t count) {
-    return chunk.of(count) + static_cast<double>(count) * (chunk.profile + 640);
+    return chunk.of(count) + static_cast<double>(count) * (chunk.profile + 2 * chunk.samples + 640);
   };
   const double row_bytes = (machine.bin_bytes + 2) * static_cast<double>(grid.width);
   const double least = chunk.fixed + histories + block_bytes(1) + least_rows * row_bytes;
@@ -45,21 +45,17 @@ APERTURE_HIDDEN autofocus_result focus_collection(const Executor& where, const c
   const job_pulses pulses(data, options, grid.position(grid.size.width / 2, grid.size.height / 2));
   const autofocus_options plan = plan_focusing(pulses, grid.size, machine_of<T>(where, options));
 
-  host_image<std::byte> stored({pulses.stored_bytes(), plan.block_pulses});
-  host_image<complex<T>> samples({data.samples_per_pulse, plan.block_pulses});
-  pulse_geometry geometry;
+  sample_reader<T, Executor> reader(where, pulses, plan.block_pulses);
+  host_image<complex<T>> samples({pulses.compression.samples_per_pulse, plan.block_pulses});
   const pulse_reader<T> read = [&](index_t first, index_t count) {
     require<error>(
         !options.on_progress || options.on_progress(static_cast<double>(first) / static_cast<double>(data.pulses)),
         "autofocus was cancelled");
-    data.read(first, count, stored.data());
-    geometry = pulses.geometry(first, count);
+    const auto block = reader.read(first, count);
     const auto rows = samples.view().rows(0, count);
-    backend<host_memory>::for_each(
-        cpu{}, rows.size(),
-        decoder_of<T, host_memory>(data, stored.view(), geometry.scales.empty() ? nullptr : geometry.scales.data(),
-                                   rows));
-    return pulse_block<T, host_memory>{rows, geometry.pulses, geometry.receivers, geometry.bands};
+    aperture::copy(where, block.samples, rows);
+    where.wait();
+    return pulse_block<T, host_memory>{rows, block.pulses, block.receivers, block.bands};
   };
   return autofocus<T>(where, read, pulses.compression, grid, plan);
 }

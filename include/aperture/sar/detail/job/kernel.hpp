@@ -1,8 +1,6 @@
-// What the executor does around backprojection, for each sample or pixel: decode the samples, place a tile's pixels on
-// the surface, and turn its sums into what is written.
+// What the executor does around backprojection, for each pixel: place it on the surface, and turn its sum into what is
+// written.
 #pragma once
-
-#include <bit>
 
 #include "aperture/sar/collection.hpp"
 #include "aperture/sar/detail/backprojection/tile_shape.hpp"
@@ -10,49 +8,6 @@
 #include "aperture/sar/job_options.hpp"
 
 namespace aperture::sar::detail {
-
-/// Swaps, converts and scales one stored sample.
-template <real T, class Space>
-struct decode_sample {
-  image_view<const std::byte, Space> stored;
-  sample_format format;
-  bool swapped;
-  const double* scales;  // or null
-  image_view<complex<T>, Space> samples;
-
-  APERTURE_INLINE void operator()(index_t sample, index_t pulse) const {
-    const complex<T> value = format == sample_format::float32 ? pair<float, std::uint32_t>(sample, pulse)
-                             : format == sample_format::int16 ? pair<std::int16_t, std::uint16_t>(sample, pulse)
-                             : format == sample_format::int8  ? pair<std::int8_t, std::uint8_t>(sample, pulse)
-                                                              : pair<double, std::uint64_t>(sample, pulse);
-    samples(sample, pulse) = scales == nullptr ? value : value * static_cast<T>(scales[pulse]);
-  }
-
- private:
-  template <class Stored, class Word>
-  [[nodiscard]] APERTURE_INLINE complex<T> pair(index_t sample, index_t pulse) const {
-    using any_word APERTURE_MAY_ALIAS = Word;
-    const any_word* words = reinterpret_cast<const any_word*>(stored.row(pulse)) + 2 * sample;
-    return {static_cast<T>(bits_as<Stored>(in_order<Word>(words[0]))),
-            static_cast<T>(bits_as<Stored>(in_order<Word>(words[1])))};
-  }
-
-  template <class Word>
-  [[nodiscard]] APERTURE_INLINE Word in_order(Word word) const {
-    if (!swapped) return word;
-    std::uint64_t reversed = 0;
-    APERTURE_UNROLL
-    for (unsigned byte = 0; byte < sizeof(Word); ++byte)
-      reversed = reversed << 8U | (std::uint64_t{word} >> 8 * byte & 255U);
-    return static_cast<Word>(reversed);
-  }
-};
-
-template <real T, class Space>
-decode_sample<T, Space> decoder_of(const collection& data, image_view<const std::byte, Space> stored,
-                                   const double* scales, image_view<complex<T>, Space> samples) {
-  return {stored, data.format, data.big_endian != (std::endian::native == std::endian::big), scales, samples};
-}
 
 /// Everything that varies smoothly over a surface, as numbers that are interpolated alike.
 struct lattice_point {
@@ -147,7 +102,7 @@ struct place_pixel {
   bool has_heights;
   height_patch patch;
   height_counts* counts;
-  image_view<double, Space> coordinates;  // x, y and z; or a terrain's heights
+  image_view<double, Space> coordinates;  // x, y and z, if it is not a terrain; and then perhaps the height
   const double* times;                    // or null
   int pulse_count;
   dwell* dwells;
@@ -161,7 +116,7 @@ struct place_pixel {
       if (!is_finite(height)) count_one(&counts->missing);
       if (is_finite(height) && !is_marked(&counts->any_found)) set_mark(&counts->any_found);
     }
-    if (kind == grid_kind::terrain) coordinates(x, y) = height;
+    if (coordinates.frames() % 3 == 1) coordinates(x, y, coordinates.frames() - 1) = height;
     if (kind == grid_kind::points) {
       const vec3 position = origin + (point.position + point.up * height);
       coordinates(x, y, 0) = position.x;

@@ -5,6 +5,7 @@
 
 #include "aperture/sar/backprojection.hpp"
 #include "aperture/sar/detail/former/normalisation.hpp"
+#include "aperture/sar/detail/job/calibration.hpp"
 #include "aperture/sar/detail/job/delivery.hpp"
 #include "aperture/sar/detail/job/loader.hpp"
 #include "aperture/sar/detail/job/placer.hpp"
@@ -23,6 +24,8 @@ APERTURE_OUT_OF_LINE void require_valid(const surface& grid, const job_options& 
               size.height <= INT32_MAX / options.looks.height,
           "the surface is ", size, ", but each side, times its looks, must be from 1 to ", INT32_MAX);
   require(is_finite(grid.up), "the surface's direction up, ", grid.up, ", is not finite");
+  require(grid.layers.size() <= 65536 && std::ranges::all_of(grid.layers, [](double one) { return is_finite(one); }),
+          "the surface has ", grid.layers.size(), " layers, but may have at most 65536, all of them finite");
   require(!wanted.values || options.looks.area() == 1,
           "a pixel of several looks has no complex value, so ask for amplitudes or levels");
   require(wanted.overviews >= 0 && wanted.overviews <= (wanted.amplitudes ? 8 : 0), "overviews is ", wanted.overviews,
@@ -54,8 +57,9 @@ class APERTURE_HIDDEN job_engine {
              const tile_receiver<T>& on_tile, bool fewest_bins)
       : where_(where),
         options_(options),
-        grid_{grid, options.looks},
+        grid_{grid, options.looks, options.baseband},
         pulses_(data, options, grid_.middle().position),
+        calibration_(find_calibration(pulses_, grid, options)),
         given_bins_(profile_length(pulses_.compression)),
         budget_(choose_bins_and_budget(fewest_bins)),
         plan_(pulses_, grid_, options, machine_of<T>(where, options)),
@@ -88,10 +92,13 @@ class APERTURE_HIDDEN job_engine {
     delivery_.finish();
     tally_.spent_on(&job_report::seconds_writing);
 
-    job_report report =
-        tally_.finish(budget_, static_cast<double>(heights.missing) / static_cast<double>(grid_.size().area()),
-                      heights.any_found != 0);
+    job_report report = tally_.finish(budget_,
+                                      static_cast<double>(heights.missing) / static_cast<double>(grid_.size().area()) /
+                                          static_cast<double>(grid_.layers()),
+                                      heights.any_found != 0);
     report.tile = plan_.tile;
+    report.carrier = calibration_.carrier;
+    report.carrier_per_height = calibration_.carrier_per_height;
     report.bytes = loader_.bytes() + placer_.bytes() + sums_.bytes() + delivery_.bytes() + projector_bytes_;
     return report;
   }
@@ -131,6 +138,7 @@ class APERTURE_HIDDEN job_engine {
     const rectangle fine = grid_.under(tile.place);
     const image_view<complex<T>, space> sums{sums_.data(), {fine.width, fine.height}};
     T factor = 1;
+    grid_.move_to(tile.layer);
     tally_.begin(which, budget);
     if (tile.survey.is_outside) {
       aperture::fill(where_, sums, {not_a_number<T>(), not_a_number<T>()});
@@ -140,11 +148,23 @@ class APERTURE_HIDDEN job_engine {
       if (placed.grid.dwells == nullptr) factor = static_cast<T>(tally_.inverse_weight());
       if (placed.grid.dwells != nullptr)
         scale_by_dwells(where_, sums, placed.grid, dwell_window(), pulses_.left_out, tally_.weight_before());
+      if (options_.baseband || calibration_.scales) calibrate(tile.place, placed, sums);
     }
-    delivery_.prepare(tile.place, sums, factor);
+    delivery_.prepare(tile.place, tile.layer, sums, factor);
     tally_.spent_on(&job_report::seconds_forming);
     delivery_.send();
     tally_.spent_on(&job_report::seconds_writing);
+  }
+
+  void calibrate(const rectangle& place, const placed_tile& tile, const image_view<complex<T>, space>& sums) {
+    const vec3 step{1 / static_cast<double>(options_.looks.width), 1 / static_cast<double>(options_.looks.height), 0};
+    const extent size = grid_.coarse.base.size;
+    const pixel_index from_middle{place.x - size.width / 2, place.y - size.height / 2};
+    const vec3 corner{static_cast<double>(from_middle.column) + (step.x - 1) / 2,
+                      static_cast<double>(from_middle.row) + (step.y - 1) / 2, 0};
+    backend<space>::for_each(
+        where_, sums.size(),
+        calibrate_pixel<T, space>{sums, calibration_, corner, step, tile.heights, tile.grid.dwells}, 100);
   }
 
   [[nodiscard]] window dwell_window() const { return options_.pulse_window.value_or(window{}); }
@@ -199,6 +219,7 @@ class APERTURE_HIDDEN job_engine {
   const job_options& options_;
   fine_surface grid_;
   job_pulses pulses_;
+  calibration calibration_;
   index_t given_bins_;
   ffbp_budget budget_;
   job_plan plan_;

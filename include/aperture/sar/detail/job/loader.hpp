@@ -1,12 +1,7 @@
-// From stored bytes to range profiles. One chunk is read while the one before is transferred and compressed.
+// The range profiles that a job holds.
 #pragma once
 
-#include <array>
-
-#include "aperture/core/detail/memory/inbox.hpp"
-#include "aperture/sar/detail/job/kernel.hpp"
-#include "aperture/sar/detail/job/pulses.hpp"
-#include "aperture/sar/detail/range_compression/launch.hpp"
+#include "aperture/sar/detail/job/reader.hpp"
 
 namespace aperture::sar::detail {
 
@@ -19,8 +14,7 @@ class APERTURE_HIDDEN profile_loader {
       : where_(where),
         pulses_(pulses),
         compressor_(where, pulses.compression, chunk_pulses, store_pulses),
-        slots_{{{where, {pulses.stored_bytes(), chunk_pulses}}, {where, {pulses.stored_bytes(), chunk_pulses}}}},
-        samples_(where, {pulses.data().samples_per_pulse, chunk_pulses}),
+        reader_(where, pulses, chunk_pulses),
         scratch_(where) {}
 
   [[nodiscard]] pulse_range held() const { return held_; }
@@ -31,21 +25,11 @@ class APERTURE_HIDDEN profile_loader {
     const auto marks = scratch_.template take<std::uint8_t>(wanted.count());
     held_ = {};
     compressor_.restart(gate);
-    for (index_t first = wanted.first; first < wanted.end; first += samples_.height()) {
-      const index_t count = std::min(samples_.height(), wanted.end - first);
+    for (index_t first = wanted.first; first < wanted.end; first += reader_.chunk_pulses()) {
+      const index_t count = std::min(reader_.chunk_pulses(), wanted.end - first);
       if (!go_on()) return false;
-      std::swap(slots_[0], slots_[1]);
-      slots_[0].wait();
-      slots_[0].fill(count, [&](host_view<std::byte> rows) { pulses_.data().read(first, count, rows.data()); });
-      const pulse_geometry geometry = pulses_.geometry(first, count);
-      const auto scales = scratch_.upload(where_, std::span(geometry.scales));
-      const auto samples = samples_.view().rows(0, count);
-      backend<space>::for_each(where_, samples.size(),
-                               decoder_of<T, space>(pulses_.data(), slots_[0].open(), scales.get(), samples));
-      slots_[0].close();
-
-      const pulse_block<T, space> block{samples, geometry.pulses, geometry.receivers, geometry.bands};
-      require_valid(block, samples.width(), first);
+      const pulse_block<T, space> block = reader_.read(first, count);
+      require_valid(block, block.samples.width(), first);
       compressor_.append(block, no_window, 0, false,
                          {marks.get() + first - wanted.first, static_cast<std::size_t>(count)});
     }
@@ -65,16 +49,13 @@ class APERTURE_HIDDEN profile_loader {
     return some;
   }
 
-  [[nodiscard]] index_t bytes() const {
-    return compressor_.bytes() + 2 * slots_[0].bytes() + samples_.bytes() + scratch_.peak_bytes();
-  }
+  [[nodiscard]] index_t bytes() const { return compressor_.bytes() + reader_.bytes() + scratch_.peak_bytes(); }
 
  private:
   Executor where_;
   job_pulses& pulses_;
   compression_engine<T, Executor> compressor_;
-  std::array<inbox<std::byte, space>, 2> slots_;
-  image<complex<T>, space> samples_;
+  sample_reader<T, Executor> reader_;
   scratch_pool<space> scratch_;
   pulse_range held_{};
 };

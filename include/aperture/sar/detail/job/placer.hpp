@@ -47,6 +47,7 @@ struct placed_tile {
   vec3 center;
   double radius;
   pulse_range pulses;
+  const double* heights = nullptr;  // if they are kept
 };
 
 /// It depends on no precision, so one copy serves both.
@@ -60,9 +61,7 @@ class APERTURE_HIDDEN tile_placer {
       : where_(where),
         grid_(grid),
         data_(data),
-        coordinates_(where, {most_pixels, grid.kind() == grid_kind::points    ? 3
-                                          : grid.kind() == grid_kind::terrain ? 1
-                                                                              : 0}),
+        coordinates_(where, {most_pixels, grid.arrays()}),
         dwells_(where, {most_pixels, data.dwell_at ? 1 : 0}),
         counts_(where, {1, 1}),
         scratch_(where) {
@@ -77,8 +76,9 @@ class APERTURE_HIDDEN tile_placer {
                      survey.radius,
                      survey.pulses};
     if (grid_.kind() != grid_kind::points) tile.grid.base = grid_.plane_of(part);
-    for (index_t axis = 0; axis < coordinates_.height(); ++axis)
-      tile.grid.arrays[axis] = coordinates_.data() + axis * tile.grid.size().area();
+    const auto array = [&](index_t which) { return coordinates_.data() + which * tile.grid.size().area(); };
+    for (index_t axis = 0; axis < std::min(grid_.arrays(), 3); ++axis) tile.grid.arrays[axis] = array(axis);
+    if (grid_.arrays() % 3 == 1) tile.heights = array(grid_.arrays() - 1);
     tile.grid.dwells = dwells_.data();
     if (grid_.kind() != grid_kind::plane || data_.lit_during) interpolate(part, survey, tile);
     if (data_.dwell_at && !data_.lit_during) tile.pulses = ask_each_dwell(tile.grid);
@@ -131,7 +131,8 @@ class APERTURE_HIDDEN tile_placer {
     const extent size = grid.size();
     const auto coordinates =
         copy_to_host(where_, image_view<double, space>{coordinates_.data(), size, 0, {coordinates_.height()}});
-    for (index_t axis = 0; axis < coordinates.frames(); ++axis) grid.arrays[axis] = coordinates.view().row(0, axis);
+    for (index_t axis = 0; axis < std::min(grid_.arrays(), 3); ++axis)
+      grid.arrays[axis] = coordinates.view().row(0, axis);
     host_image<dwell> dwells(size);
     const auto ask = [&](index_t column, index_t row) {
       const vec3 position = grid.position(column, row);

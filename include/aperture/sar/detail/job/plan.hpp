@@ -26,24 +26,30 @@ struct job_machine {
 /// The host's and the device's bytes together, for a chunk of pulses on its way to profiles.
 struct chunk_memory {
   double each_pulse;
+  double samples;
   double profile;
+  double echo_spectrum;
   double fixed;
 
   chunk_memory(const job_pulses& pulses, const job_machine& machine)
-      : profile(machine.bin_bytes * static_cast<double>(profile_length(pulses.compression))) {
+      : samples(machine.bin_bytes * static_cast<double>(pulses.compression.samples_per_pulse)),
+        profile(machine.bin_bytes * static_cast<double>(profile_length(pulses.compression))),
+        echo_spectrum(pulses.data().matched_filter
+                          ? machine.bin_bytes * static_cast<double>(pulses.data().matched_filter->length)
+                          : 0) {
     // Two slots, on a GPU with a pinned twin each; the decoded samples; and the geometry.
-    each_pulse = (machine.on_gpu ? 4 : 2) * static_cast<double>(pulses.stored_bytes()) +
-                 machine.bin_bytes * static_cast<double>(pulses.data().samples_per_pulse) + 400;
+    each_pulse = (machine.on_gpu ? 4 : 2) * static_cast<double>(pulses.stored_bytes()) + samples + 400;
     // The weights and the marks, the FFT's tables, each thread's tile and lines, and the buffers of readers and
     // writers.
     fixed = (pulses.data().dwell_at ? 34 : 18) * static_cast<double>(pulses.data().pulses) + 4 * profile +
-            machine.threads * (mebibyte / 2 + 2 * profile) + 2 * mebibyte;
+            8 * echo_spectrum + machine.threads * (mebibyte / 2 + 2 * profile) + 2 * mebibyte;
   }
 
   /// A batch is held as spectra and as whole profiles, the transform may need as much again, and so may the store.
   [[nodiscard]] double of(index_t pulses) const {
     const auto count = static_cast<double>(pulses);
-    return count * each_pulse + 4 * std::min(count * profile, 16 * mebibyte + profile);
+    return count * each_pulse + 4 * std::min(count * profile, 16 * mebibyte + profile) +
+           2 * std::min(count * echo_spectrum, 16 * mebibyte + echo_spectrum);
   }
 };
 
@@ -60,6 +66,7 @@ class job_plan {
       : pulses_(pulses),
         grid_(grid),
         whole_(grid, grid.under({0, 0, grid.coarse.base.size.width, grid.coarse.base.size.height}), pulses.data()) {
+    whole_.radius += grid.half_depth() * length(grid.middle().up);
     const chunk_memory chunk(pulses, machine);
     const index_t smallest = index_t{1} << options.contents.overviews;
     const double each_pixel = bytes_per_pixel(options, machine);
@@ -86,6 +93,7 @@ class job_plan {
     const auto cut_with = [&](double fine_pixels) {
       tile = cut(std::min(fine_pixels / looks, for_tile / each_pixel), smallest, options.team.size);
       const double rest = spare + least_tile - each_pixel * static_cast<double>(tile.area());
+      if (grid.layers() > 1) return rest;
       // On the CPU the profiles may take as much as 16 bytes for each pixel, which saves compressing them again.
       const double of_pixels = 16 * looks * static_cast<double>(size().width) * static_cast<double>(size().height);
       return std::min(rest, machine.on_gpu ? 8192 * mebibyte : std::clamp(of_pixels, 1024 * mebibyte, 8192 * mebibyte));
@@ -96,7 +104,7 @@ class job_plan {
       return gate.bins > 0 ? machine.bin_bytes * static_cast<double>(gate.bins) : chunk.profile;
     };
     const double to_keep_all = count * (bytes_within(whole_gate()) + geometry_bytes);
-    keeps_profiles = tile != size() && to_keep_all <= store_bytes;
+    keeps_profiles = (tile != size() || grid.layers() > 1) && to_keep_all <= store_bytes;
     if (!keeps_profiles) store_bytes = cut_with(machine.on_gpu ? 1 << 26 : 1 << 23);
     most_held_ =
         static_cast<index_t>(std::clamp(keeps_profiles ? count : 0.25 * store_bytes / geometry_bytes, 1., count));
@@ -129,6 +137,7 @@ class job_plan {
   struct planned_tile {
     rectangle place;
     part_survey survey;
+    index_t layer;
   };
 
   /// A rank's tiles. Those of a stripmap are in the order of their pulses, and each rank gets a run of about equal
@@ -140,15 +149,18 @@ class job_plan {
     const auto work_of = [](const planned_tile& one) {
       return one.survey.backprojections + static_cast<double>(one.place.width * one.place.height);
     };
-    for (index_t i = 0; i < tiles.count(); ++i) {
-      const pixel_index corner = tiles.corner(i);
+    for (index_t i = 0; i < tiles.count() * grid_.layers(); ++i) {
+      const pixel_index corner = tiles.corner(i / grid_.layers());
+      fine_surface layer = grid_;
+      layer.move_to(i % grid_.layers());
       const rectangle place{corner.column, corner.row, std::min(tile.width, size().width - corner.column),
                             std::min(tile.height, size().height - corner.row)};
-      total += work_of(all.emplace_back(planned_tile{place, {grid_, grid_.under(place), pulses_.data()}}));
+      total += work_of(
+          all.emplace_back(planned_tile{place, {layer, grid_.under(place), pulses_.data()}, i % grid_.layers()}));
     }
     if (team.size == 1) return all;
     std::ranges::sort(all, {}, [](const planned_tile& one) {
-      return std::array{index_t{one.survey.pulses.first} + one.survey.pulses.end, one.place.y, one.place.x};
+      return std::array{index_t{one.survey.pulses.first} + one.survey.pulses.end, one.place.y, one.place.x, one.layer};
     });
     std::vector<planned_tile> own;
     for (double before = 0; const planned_tile& one : all) {
@@ -167,7 +179,7 @@ class job_plan {
   [[nodiscard]] double bytes_per_pixel(const job_options& options, const job_machine& machine) const {
     const auto [across, down] = grid_.steps();
     const double on_each_side = machine.on_gpu ? 2 : 1;
-    const double coordinates = grid_.kind() == grid_kind::points ? 24 : grid_.kind() == grid_kind::terrain ? 8 : 0;
+    const double coordinates = 8 * grid_.arrays();
     const double posts = grid_.coarse.read_heights ? 1.1 * (std::abs(across.post.x) + std::abs(down.post.x)) *
                                                          (std::abs(across.post.y) + std::abs(down.post.y))
                                                    : 0;
@@ -221,7 +233,7 @@ class job_plan {
     chosen.height =
         side(std::min(pixels / static_cast<double>(chosen.width), static_cast<double>(reach.height)), size().height);
     const index_t across = divide_up(size().width, chosen.width);
-    if (tiling{size(), chosen}.count() < ranks)
+    if (tiling{size(), chosen}.count() * grid_.layers() < ranks)
       chosen.height =
           side(static_cast<double>(divide_up(size().height, divide_up<index_t>(ranks, across))), size().height);
     return chosen;

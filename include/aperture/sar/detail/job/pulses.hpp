@@ -3,6 +3,7 @@
 
 #include "aperture/sar/collection.hpp"
 #include "aperture/sar/detail/ffbp/error_budget.hpp"
+#include "aperture/sar/detail/range_compression/matched_filter.hpp"
 #include "aperture/sar/job_options.hpp"
 
 namespace aperture::sar::detail {
@@ -18,8 +19,14 @@ class job_pulses {
     require(data.format <= sample_format::float64, "the collection's format is ", static_cast<int>(data.format));
     require(!data.lit_during || (data.dwell_at && std::ssize(data.times) == data.pulses),
             "the collection's `lit_during` needs `dwell_at`, and a time for each pulse");
+    require_valid_speed(data.wave_speed);
+    const matched_filter* filter = data.matched_filter.get();
+    require(filter == nullptr || options.chirp_rate == 0, "chirp_rate is for a dechirped sweep, but these are echoes");
+    const sample_band band =
+        filter != nullptr ? filter->band_under(options.range_window) : sample_band{0, data.samples_per_pulse};
+    samples_before_ = filter != nullptr ? static_cast<double>(filter->pulse_band.first - band.first) : 0;
     compression = {.pulses = data.pulses,
-                   .samples_per_pulse = data.samples_per_pulse,
+                   .samples_per_pulse = band.count,
                    .sign = data.sign,
                    .range_window = options.range_window,
                    .pulse_window = {window_shape::none},
@@ -27,7 +34,7 @@ class job_pulses {
                    .interpolation = options.interpolation,
                    .real_samples = data.real_samples,
                    .range_offset = options.range_offset,
-                   .chirp_rate = options.chirp_rate};
+                   .chirp_rate = options.chirp_rate * slowness() * slowness()};
     static_cast<void>(profile_length(compression));
 
     if (options.pulse_window.value_or(window{}).shape == window_shape::none) {
@@ -53,7 +60,10 @@ class job_pulses {
   }
 
   [[nodiscard]] const collection& data() const { return data_; }
-  [[nodiscard]] index_t stored_bytes() const { return data_.samples_per_pulse * bytes_of(data_.format); }
+  [[nodiscard]] index_t stored_bytes() const {
+    return (data_.matched_filter ? data_.matched_filter->echo_samples : data_.samples_per_pulse) *
+           bytes_of(data_.format);
+  }
 
   compression_options compression;
   aperture_shape shape = aperture_shape::even;
@@ -63,6 +73,9 @@ class job_pulses {
   bool one_band = true;
 
  private:
+  [[nodiscard]] double slowness() const { return speed_of_light / data_.wave_speed; }
+
+  /// A slower wave is given the frequencies at which light has its wavelengths, so that nothing later need know.
   [[nodiscard]] pulse_geometry checked_geometry(index_t first, index_t count) const {
     pulse_geometry block = data_.geometry(first, count);
     require(std::ssize(block.pulses) == count, "the collection gave ", block.pulses.size(), " pulses, when asked for ",
@@ -70,6 +83,10 @@ class job_pulses {
     require_one_each<vec3>("receivers", block.receivers, block.pulses.size());
     require_one_each<sample_band>("bands", block.bands, block.pulses.size());
     require_one_each<double>("scales", block.scales, block.pulses.size());
+    for (pulse& one : block.pulses) {
+      one.first_frequency = (one.first_frequency - samples_before_ * one.frequency_step) * slowness();
+      one.frequency_step *= slowness();
+    }
     return block;
   }
 
@@ -91,11 +108,12 @@ class job_pulses {
         left_out.push_back(usable ? 0 : 1);
       }
       if (first_usable) block.pulses.insert(block.pulses.begin(), *first_usable);
-      one_band = one_band && have_one_band(block.pulses, block.bands, data_.samples_per_pulse);
+      one_band = one_band && have_one_band(block.pulses, block.bands, compression.samples_per_pulse);
     }
   }
 
   const collection& data_;
+  double samples_before_ = 0;  // that the matched filter adds to the collection's own
 };
 
 }  // namespace aperture::sar::detail

@@ -10,10 +10,18 @@
 
 namespace aperture::sar::detail {
 
-/// A surface as it is formed: with `looks` pixels for each of its own.
+/// A surface as it is formed: with `looks` pixels for each of its own, and one layer at a time.
 struct fine_surface {
   const surface& coarse;
   extent looks;
+  bool needs_heights = false;                                                                  // beside the positions
+  double offset = coarse.layers.empty() ? 0 : std::ranges::min(coarse.layers) + half_depth();  // along `up`
+
+  [[nodiscard]] index_t layers() const { return std::max<index_t>(std::ssize(coarse.layers), 1); }
+  [[nodiscard]] double half_depth() const {
+    return coarse.layers.empty() ? 0 : (std::ranges::max(coarse.layers) - std::ranges::min(coarse.layers)) / 2;
+  }
+  void move_to(index_t layer) { offset = coarse.layers.empty() ? 0 : coarse.layers[static_cast<std::size_t>(layer)]; }
 
   [[nodiscard]] extent size() const {
     return {coarse.base.size.width * looks.width, coarse.base.size.height * looks.height};
@@ -24,12 +32,19 @@ struct fine_surface {
   [[nodiscard]] grid_kind kind() const {
     return coarse.point_at ? grid_kind::points : coarse.read_heights ? grid_kind::terrain : grid_kind::plane;
   }
+  /// That a tile needs: x, y and z for points, and then its heights.
+  [[nodiscard]] int arrays() const {
+    const bool heights = kind() == grid_kind::terrain || (needs_heights && coarse.read_heights);
+    return (kind() == grid_kind::points ? 3 : 0) + (heights ? 1 : 0);
+  }
 
   [[nodiscard]] surface_point at(index_t column, index_t row) const {
     const auto own = [](index_t pixel, index_t each) {
       return (static_cast<double>(pixel) + 0.5) / static_cast<double>(each) - 0.5;
     };
-    return coarse.at(own(column, looks.width), own(row, looks.height));
+    surface_point point = coarse.at(own(column, looks.width), own(row, looks.height));
+    point.position = point.position + point.up * offset;
+    return point;
   }
   [[nodiscard]] surface_point middle() const { return at(size().width / 2, size().height / 2); }
 
