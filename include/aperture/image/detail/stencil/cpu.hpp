@@ -104,6 +104,7 @@ APERTURE_INLINE void add_taps(const Op& op, const LineOf& line_of, int end, int 
   const int count = (units + cpu_granule - 1) & -cpu_granule;
   int tap = 0;
   if constexpr (!Op::slides) tap = add_chunks<8>(op, line_of, tap, end, count, sums);
+  tap = add_chunks<Op::slides ? 6 : 5>(op, line_of, tap, end, count, sums);
   add_chunks<1>(op, line_of, add_chunks<3>(op, line_of, tap, end, count, sums), end, count, sums);
 }
 
@@ -159,6 +160,24 @@ APERTURE_INLINE void compute_patch(const Op& op, const patch<Style, Op>& own, co
   }
 }
 
+template <class Op, class Patch, class Source, class Rows>
+APERTURE_INLINE void run_along_rows(const Op& op, const Patch& own, const Source& source, const Rows& sink,
+                                    typename Op::sum* __restrict__ sums) {
+  const int span = (op.length() - 1) * Op::step;
+  for (int row = 0; row < own.rows; ++row) {
+    const auto* line = line_under(op, own, source, row, 0);
+    for (int channel = 0; channel < Op::step; ++channel) {
+      int total = 0;
+      for (int unit = channel; unit < span; unit += Op::step) total += line[unit];
+      for (int unit = channel; unit < own.end; unit += Op::step) {
+        sums[unit] = static_cast<typename Op::sum>(total + line[unit + span]);
+        total += line[unit + span] - line[unit];
+      }
+    }
+    write_finished(op, own, sink, row, sums);
+  }
+}
+
 /// As in sliding.hpp. Down the columns, a ring keeps the combs of the last eight rows. For a maximum, a last tooth that
 /// overlaps the others takes the place of the head and the tail.
 template <tile_style Style, class Op, class Source, class Rows>
@@ -169,6 +188,10 @@ APERTURE_INLINE void compute_patch(const Op& op, const patch<Style, Op>& own, co
   alignas(32) sum combs[ring_rows][patch<Style, Op>::columns + 2 * cpu_granule];
   alignas(32) sum sums[patch<Style, Op>::columns];
   const int comb_units = own.end + (Op::vertical ? 0 : (comb_stride - 1) * Op::step);
+  if constexpr (std::integral<sum> && !Op::reduction::is_idempotent) {
+    // A running sum along a row is not vectorised, so it pays only for a long window.
+    if (op.length() * static_cast<int>(sizeof(sum)) > 256) return run_along_rows(op, own, source, sink, sums);
+  }
   const bool overlaps = Op::reduction::is_idempotent && op.length() >= comb_stride;
   const int head = overlaps ? 0 : op.head();
   const int teeth = overlaps ? divide_up(op.length(), comb_stride) : op.teeth();

@@ -221,15 +221,19 @@ class tile_planner {
 
   /// The whole stays in the second-level cache.
   [[nodiscard]] tile_plan cpu_tile() const {
-    return {ops_.back().cpu_width, std::max(16, 8 * (slots_[0].margin + ops_[0].reach).y)};
+    return {ops_.back().cpu_width, std::max(16, 16 * (slots_[0].margin + ops_[0].reach).y)};
   }
 
   /// A pitch that spreads a column over the banks, for the ops that write and read slot `i`. A banded op's half-warp
   /// takes 32 bytes from each of four rows. Eight lanes that go down take 16 from each of eight.
   [[nodiscard]] index_t padded_pitch(std::size_t i, index_t bytes) const {
     const auto users = ops_.subspan(i, std::min<std::size_t>(2, ops_.size() - i));
+    // On the CPU, rows that lie whole pages apart would share a few of the cache's sets.
+    constexpr index_t page = 4096;
+    constexpr index_t golden_part_of_page = 2496;
+    if (!style_.gpu) return bytes < page / 2 ? bytes : bytes + ((golden_part_of_page - bytes) & (page - 1));
     if (users[0].kind == op_kind::banded || users.back().kind == op_kind::banded) return round_up(bytes, 32) | 32;
-    return style_.gpu && (users[0].lanes_go_down || users.back().lanes_go_down) ? bytes | 16 : bytes;
+    return users[0].lanes_go_down || users.back().lanes_go_down ? bytes | 16 : bytes;
   }
 
   /// A banded op reads whole groups of rows. In the middle of a chain, the image's edge may move where those start.

@@ -30,6 +30,11 @@ struct real_arithmetic {
       return saturate_cast<channel_of<Out>>(result);
     }
   }
+
+  /// A large box's sum goes as two halves, since AVX2 cannot convert 64-bit integers.
+  APERTURE_INLINE channel_of<Out> operator()(std::int64_t total) const {
+    return (*this)(0x1p24 * static_cast<int>(total >> 24) + static_cast<int>(total & 0xffffff));
+  }
 };
 
 /// Taps that are not negative and sum to 256 (65536 for 16 bits) on each axis. Nothing is rounded until the end, and
