@@ -33,7 +33,8 @@ struct real_arithmetic {
 
   /// A large box's sum goes as two halves, since AVX2 cannot convert 64-bit integers.
   APERTURE_INLINE channel_of<Out> operator()(std::int64_t total) const {
-    return (*this)(0x1p24 * static_cast<int>(total >> 24) + static_cast<int>(total & 0xffffff));
+    return (*this)(0x1p24 * static_cast<int>(static_cast<std::uint64_t>(total) >> 24U) +
+                   static_cast<int>(total & 0xffffff));
   }
 };
 
