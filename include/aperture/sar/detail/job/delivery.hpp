@@ -33,7 +33,8 @@ class APERTURE_HIDDEN tile_delivery {
     const extent size{place.width, place.height};
     slot& next = slots_[filling_];
     if (!next.memory) next.memory.emplace(extent{bytes_, 1});
-    next.tile = {.place = place, .layer = layer};
+    next.tile = image_tile<T>{place};
+    next.tile.layer = layer;
     std::byte* free = next.memory->view().data();
     const auto download = [&]<class Pixel>(const image_view<Pixel, space>& from) {
       const host_view<Pixel> to{reinterpret_cast<Pixel*>(std::exchange(free, free + room_for<Pixel>(from.size()))),
