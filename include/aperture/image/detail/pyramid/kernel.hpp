@@ -56,8 +56,8 @@ struct pyramid_program {
     // Load the tile and its halo.
     const byte_rows<int> staged{shared + reach * input_pitch + input_left, input_pitch};
     const staging_op<Pixel> copy;
-    const load_phase<Style, staging_op<Pixel>, memory_reader<Pixel, Space>, byte_rows<int>, true> load{copy, reader,
-                                                                                                       place, staged};
+    const load_phase<Style, staging_op<Pixel>, memory_reader<Pixel, Space>, byte_rows<int>, halo_width::thin> load{
+        copy, reader, place, staged};
     for (const int thread : block)
       load(box{0, 0, input_scale * small.right, input_scale * small.bottom}.grown({reach, reach}), Pixel{}, thread);
     block.barrier();  // A segment reads what other threads have loaded.

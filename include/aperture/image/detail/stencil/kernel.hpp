@@ -52,6 +52,10 @@ struct chain_program {
  private:
   using offset = std::conditional_t<Style.gpu, int, index_t>;
 
+  static constexpr halo_width widest_halo = op_count == 1                      ? halo_width::none
+                                            : (has_any_size(Ops::kind) || ...) ? halo_width::any
+                                                                               : halo_width::thin;
+
   struct tile_state {
     block_id id;
     tile_place place;
@@ -74,7 +78,7 @@ struct chain_program {
       }
       block.barrier();  // Each thread will read its neighbours' results, and overwrite the buffer that they have read.
 
-      if constexpr (Index == 0 && Style.gpu && Style.tiled && (has_any_size(Ops::kind) || ...)) {
+      if constexpr (Index == 0 && Style.gpu && Style.tiled && ((Ops::kind == op_kind::banded) || ...)) {
         for (const int thread : block) prefetch_later_tile(tile.id, thread);
       }
 
@@ -123,7 +127,7 @@ struct chain_program {
                                   const Rows& sink, [[maybe_unused]] const typename Op::output& outside,
                                   int thread) const {
     if constexpr (Op::kind == op_kind::pixel) {
-      const load_phase<Style, Op, Reader, Rows, (op_count > 1)> load{current.op, reader, tile.place, sink};
+      const load_phase<Style, Op, Reader, Rows, widest_halo> load{current.op, reader, tile.place, sink};
       load(wanted, outside, thread);
     } else if constexpr (Op::kind == op_kind::banded) {
       compute_strips<threads>(current.op, tables(Index, tile), computed_by(Index, tile), slot(Index - 1, tile), sink,
@@ -141,16 +145,17 @@ struct chain_program {
     }
   }
 
-  /// Few large tiles fit on a multiprocessor, and while they compute, device memory would idle. So each fetches the
-  /// pixels of a tile that will start about when it ends.
+  /// Misaligned rows are loaded through registers, so a block waits for each batch. It therefore brings to the cache
+  /// the pixels of a tile that will start about when it ends.
   APERTURE_INLINE void prefetch_later_tile([[maybe_unused]] block_id id, [[maybe_unused]] int thread) const {
     if constexpr (requires { reader.image; }) {
       if (plan.prefetch_distance == 0 || id.x + plan.prefetch_distance >= plan.grid.count()) return;
       const output_tile later = plan.grid[{id.x + plan.prefetch_distance, 0}];
       const auto* corner = &reader.image(job.region.x + later.x, job.region.y + later.y, later.frame);
-      const int lines = (later.width * static_cast<int>(sizeof *corner) + (1 << plan.line_bits) - 1) >> plan.line_bits;
+      constexpr int line_bytes = 128;
+      const int lines = divide_up(later.width * static_cast<int>(sizeof *corner), line_bytes);
       distribute<threads>(lines, later.height, thread, [&](int line, int row) {
-        prefetch(reinterpret_cast<const std::byte*>(corner) + row * reader.image.pitch() + (line << plan.line_bits));
+        prefetch(reinterpret_cast<const std::byte*>(corner) + row * reader.image.pitch() + line * index_t{line_bytes});
       });
     }
   }

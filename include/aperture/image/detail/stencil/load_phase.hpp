@@ -5,7 +5,10 @@
 
 namespace aperture::detail {
 
-template <tile_style Style, class Op, class Reader, class Rows, bool HasHalo>
+/// A thin halo is a fixed stencil's. Few of its pixels lie beside the image, so one pass over them is soonest done.
+enum class halo_width : unsigned char { none, thin, any };
+
+template <tile_style Style, class Op, class Reader, class Rows, halo_width Halo>
 struct load_phase {
   using in = typename Op::input_unit;
   using out = typename Op::output_unit;
@@ -13,6 +16,7 @@ struct load_phase {
   static constexpr int columns = patch_of<Op>(Style).columns;
   static constexpr bool only_copies = std::same_as<Op, staging_op<typename Op::input>>;
   static constexpr bool copies_pieces = only_copies && columns * sizeof(in) == 16;
+  static constexpr bool batches_sides = Style.gpu && Reader::addressable && only_copies && Halo == halo_width::any;
   // A copy keeps in flight as many groups as fit in the registers that the stencil will need later.
   static constexpr int registers = 65536 / (threads * Style.resident_blocks);
   static constexpr int batch =
@@ -33,14 +37,14 @@ struct load_phase {
     } else if constexpr (Reader::addressable) {
       body = whole_groups(wanted);
       load_groups(body, thread);
-      if constexpr (only_copies) {
+      if constexpr (batches_sides) {
         load_around(body, wanted, outside, thread);
-        finish_copies();
-      } else if (HasHalo && tile.border != border_mode::constant) {
+      } else if (Halo != halo_width::none && tile.border != border_mode::constant) {
         body = load_rows_beyond(body, wanted, thread);
       }
     }
-    if constexpr (!(Style.gpu && Reader::addressable && only_copies)) load_halo(wanted, body, outside, thread);
+    if constexpr (!batches_sides) load_halo(wanted, body, outside, thread);
+    if constexpr (only_copies) finish_copies();
   }
 
  private:
@@ -106,7 +110,7 @@ struct load_phase {
     return {body.left, wanted.top, body.right, wanted.bottom};
   }
 
-  /// For a copy, whose halo may be wide. The sides go in batches, and only the corners a unit at a time.
+  /// For a copy with a wide halo. The sides go in batches, and only the corners a unit at a time.
   APERTURE_INLINE void load_around(const box& body, const box& wanted, const typename Op::output& outside,
                                    int thread) const {
     if (body.contains(wanted)) return;

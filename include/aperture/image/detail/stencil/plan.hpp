@@ -74,7 +74,6 @@ struct tile_plan {
   index_t shared_bytes = 0;
   tile_grid grid{};
   int prefetch_distance = 0;  // in tiles
-  int line_bits = 6;
 };
 
 /// When a chain is to have a tile.
@@ -153,7 +152,7 @@ class tile_planner {
         const auto tiles = static_cast<float>(tile_grid::count_of(output_, frames_, tile.width, tile.height));
         const float time =
             wave * (tiles / (blocks * static_cast<float>(whole.resident_blocks)) + tile_costs::last_waves);
-        tile.prefetch_distance = static_cast<int>(blocks) * whole.resident_blocks;
+        if (!direct_) tile.prefetch_distance = static_cast<int>(blocks) * whole.resident_blocks;
         if (time < best_time) best = tile, best_time = time;
         least_per_pixel = std::min(least_per_pixel, wave / (blocks * static_cast<float>(tile.width * tile.height)));
       }
