@@ -2,6 +2,7 @@
 #include <cstring>
 
 #include "aperture/sar/beam.hpp"
+#include "aperture/sar/echoes.hpp"
 #include "tests/sar/scenes.hpp"
 
 namespace testing {
