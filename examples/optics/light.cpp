@@ -52,6 +52,10 @@ void require_detail(double finest, ap::extent size) {
   support::require(finest <= static_cast<double>(std::max({size.width, size.height, ap::index_t{64}})),
                    "these optics pass no detail under ", std::round(finest), " pixels, and the image has only ", size,
                    ". --pixel-size and --wavelength are both in micrometres");
+  if (finest > 40) {
+    support::warn(message("these optics pass no detail under ", std::round(finest),
+                          " pixels; are --pixel-size and --wavelength both in micrometres?"));
+  }
 }
 
 void require_intensity_file(const std::string& path, support::raster_shape shape) {

@@ -191,6 +191,9 @@ TEST_CASE("the optics programs name what is wrong, and write nothing") {
                 "are both in micrometres");
   CHECK(run_in(place.folder.path(), program("refocus") + " good.npy -o far.npy --distance 1e5" + light)
             .says("raise --padding"));
+  CHECK(run_in(place.folder.path(),
+               program("refocus") + " good.npy -o far.npy --distance 1 --pixel-size 10 --wavelength 532")
+            .says("both in micrometres?"));
   place.refuses("refocus", "photo.png -o out.npy --distance 1" + light, "photo.png");
 }
 
