@@ -3,11 +3,11 @@ find_package(nlohmann_json REQUIRED)
 find_package(PNG REQUIRED)
 find_package(JPEG REQUIRED)
 
-set(support support/device.cpp support/image_files.cpp support/image_job.cpp support/program.cpp support/progress.cpp
-  support/raster.cpp)
+set(support support/annotations.cpp support/coverage.cpp support/device.cpp support/image_files.cpp support/image_job.cpp
+  support/program.cpp support/progress.cpp support/raster.cpp)
 set(codecs support/codecs/exif.cpp support/codecs/jpeg.cpp support/codecs/npy.cpp support/codecs/png.cpp)
 if(TIFF_FOUND)
-  list(APPEND codecs support/codecs/tiff_reader.cpp support/codecs/tiff_writer.cpp)
+  list(APPEND codecs support/codecs/tiff_reader.cpp support/codecs/tiff_tags.cpp support/codecs/tiff_writer.cpp)
 endif()
 aperture_add(program_support STATIC support/device.cu ${support} ${codecs})
 aperture_join(program_support support ${support} ${codecs})

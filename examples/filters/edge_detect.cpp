@@ -1,5 +1,6 @@
 // edge_detect: grey, a Gaussian, and the magnitude of Sobel's gradient.
 #include "examples/filters/job.hpp"
+#include "examples/support/coverage.hpp"
 #include "examples/support/program.hpp"
 
 namespace {
@@ -19,13 +20,12 @@ int run(int argc, char** argv) {
   if (!support::parse(app, argc, argv)) return 0;
   if (blur != 0) filters::require_tap_count("--blur", blur);
 
-  const auto plan = [](support::raster_shape shape) {
-    shape.channels = 1;
-    return shape;
-  };
-  job.run(plan,
+  job.run([](const support::raster& image) { return support::job_plan{filters::in_grey(image)}; },
           [&](const filters::processor& worker, const support::raster& image, const ap::stencil_options& options) {
-            return worker.edges(image, blur, norm == "l1" ? ap::gradient_norm::l1 : ap::gradient_norm::l2, options);
+            support::raster edges =
+                worker.edges(image, blur, norm == "l1" ? ap::gradient_norm::l1 : ap::gradient_norm::l2, options);
+            if (image.stored().no_data) copy_gaps(worker.gray(image), edges);  // Sobel does not read its centre.
+            return edges;
           });
   return 0;
 }

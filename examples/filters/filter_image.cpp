@@ -2,6 +2,7 @@
 #include "aperture/image/morphology.hpp"
 #include "aperture/io/npy.hpp"
 #include "examples/filters/job.hpp"
+#include "examples/support/coverage.hpp"
 #include "examples/support/program.hpp"
 
 namespace {
@@ -81,11 +82,15 @@ class choice {
     return flag_ == "--kernel" || is_mask ? argument_ : "";
   }
 
-  [[nodiscard]] support::raster_shape result_of(support::raster_shape shape) const {
-    if (gray_) shape.channels = 1;
-    const auto side = [&](ap::index_t length) { return argument_ == "up" ? 2 * length : (length + 1) / 2; };
-    if (flag_ == "--pyramid") shape.size = {side(shape.size.width), side(shape.size.height)};
-    return shape;
+  /// A pyramid's levels share the centre of their first pixel.
+  [[nodiscard]] support::job_plan plan_for(const raster& image) const {
+    support::raster_shape shape = gray_ ? filters::in_grey(image) : image.shape();
+    if (flag_ != "--pyramid") return {shape};
+    const bool up = argument_ == "up";
+    const auto side = [&](ap::index_t length) { return up ? 2 * length : (length + 1) / 2; };
+    shape.size = {side(shape.size.width), side(shape.size.height)};
+    const support::axis_mapping axis = up ? support::axis_mapping{0.25, 0.5} : support::axis_mapping{-0.5, 2};
+    return {shape, axis, axis};
   }
 
   [[nodiscard]] raster apply(const filters::processor& worker, const raster& image, ap::stencil_options options) const {
@@ -95,10 +100,15 @@ class choice {
     if (flag_ == "--box") return worker.box(image, window_, options);
     if (flag_ == "--pyramid") {
       require(options.border_value.channel[0] == 0, "--pyramid takes no --border-value but 0");
-      return worker.pyramid(image, result_of(image.shape()).size, options.border);
+      return worker.pyramid(image, plan_for(image).shape.size, options.border);
     }
-    if (flag_ == "--median")
-      return worker.median(image, median_, names_border_ ? options : ap::stencil_options{ap::border_mode::replicate});
+    if (flag_ == "--median") {
+      if (!names_border_) options = {ap::border_mode::replicate};
+      raster medians = worker.median(image, median_, options);
+      // A median would rank NaN, where a dilation spreads it.
+      if (image.stored().no_data) copy_gaps(worker.extreme(image, {{median_, median_}}, false, options), medians);
+      return medians;
+    }
     const auto step = [&](const raster& from, bool erodes) {
       if (!names_border_) options = {ap::border_mode::constant, erodes ? HUGE_VAL : -HUGE_VAL};
       return worker.extreme(from, {window_, kernel_.view()}, erodes, options);
@@ -138,17 +148,12 @@ int run(int argc, char** argv) {
   if (!support::parse(app, argc, argv)) return 0;
   chosen.prepare(job.names_border());
 
-  const auto plan = [&](support::raster_shape shape) {
-    if (!type.empty()) shape.type = static_cast<sample_type>(std::ranges::find(types, type) - types.begin());
-    return chosen.result_of(shape);
+  const auto plan = [&](const raster& image) {
+    support::job_plan planned = chosen.plan_for(image);
+    if (!type.empty()) planned.shape.type = static_cast<sample_type>(std::ranges::find(types, type) - types.begin());
+    return planned;
   };
-  const auto filter = [&](const filters::processor& worker, const raster& image, const ap::stencil_options& options) {
-    const sample_type from = image.shape().type;
-    const sample_type to = plan(image.shape()).type;
-    if (to == from) return chosen.apply(worker, image, options);
-    return converted(chosen.apply(worker, converted(image, std::max({from, to, sample_type::float32})), options), to);
-  };
-  job.run(plan, filter, chosen.file());
+  job.run(plan, std::bind_front(&choice::apply, &chosen), chosen.file());
   return 0;
 }
 

@@ -21,9 +21,8 @@ class job {
 
   [[nodiscard]] bool names_border() const { return !border_.empty(); }
 
-  /// Reads, filters and writes. `plan` gives the result's shape, so that an output that cannot hold it is refused
-  /// before the work.
-  void run(const std::function<support::raster_shape(support::raster_shape)>& plan,
+  /// Reads, filters and writes, as `image_job::run` does.
+  void run(const std::function<support::job_plan(const raster&)>& plan,
            const std::function<raster(const processor&, const raster&, const ap::stencil_options&)>& filter,
            const std::string& also_read = {}) const {
     support::require(!border_value_ || border_ == "constant", "--border-value needs --border constant");
@@ -52,6 +51,15 @@ class job {
   std::string border_;
   std::optional<double> border_value_;
 };
+
+/// Throws for an image of many bands that has no colours.
+inline support::raster_shape in_grey(const raster& image) {
+  support::raster_shape shape = image.shape();
+  support::require(shape.channels <= 4 || image.bands().colours == 3, "the image has ", shape.channels,
+                   " bands of data, and no colours to make grey of");
+  shape.channels = 1;
+  return shape;
+}
 
 /// Far more than any use, and few enough to be made at once.
 inline constexpr int most_taps = 1000001;

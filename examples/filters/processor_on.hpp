@@ -18,7 +18,7 @@ class processor_on : public processor {
  public:
   [[nodiscard]] raster gray(const raster& image) const override {
     if (image.shape().channels < 3) return first_channels(image, 1);
-    if (image.shape().channels == 4) return gray(first_channels(image, 3));
+    if (image.shape().channels > 3) return gray(first_channels(image, 3));
     return with_type(image.shape().type,
                      [&]<class T>(T) { return run<ap::pixel<T, 3>, T>(image, ap::stage::gray{}, {}); });
   }

@@ -1,5 +1,6 @@
 // resize_image: crops an image, and resizes it.
 #include "examples/resize_image/resizer.hpp"
+#include "examples/support/coverage.hpp"
 #include "examples/support/flags.hpp"
 #include "examples/support/program.hpp"
 
@@ -37,7 +38,29 @@ struct geometry {
     support::require_host_memory(2 * shape.bytes(), cause);
     return shape;
   }
+
+  [[nodiscard]] support::job_plan plan_for(const raster& image) const {
+    const support::raster_shape shape = result_for(image.shape());
+    const ap::rectangle part = part_of(image.shape().size);
+    const auto axis = [](ap::index_t start, ap::index_t from, ap::index_t to) {
+      return support::axis_mapping{static_cast<double>(start), static_cast<double>(from) / static_cast<double>(to)};
+    };
+    return {shape, axis(part.x, part.width, shape.size.width), axis(part.y, part.height, shape.size.height)};
+  }
 };
+
+raster resized(const support::device& device, const raster& image, const geometry& asked,
+               const ap::resize_options& options) {
+  if (const int bands = image.shape().channels; bands > 4)
+    return join_channels(resized(device, split_channels(image), asked, options), bands);
+  raster result(asked.result_for(image.shape()));
+  auto* resize_on = resizing::resize_on_cpu;
+#if APERTURE_HAS_CUDA
+  if (device.is_gpu) resize_on = resizing::resize_on_gpu;
+#endif
+  resize_on(image, asked.part_of(image.shape().size), result, options);
+  return result;
+}
 
 ap::rectangle parse_crop(const std::string& text) {
   const auto numbers = support::parse_numbers<ap::index_t>(text, ",");
@@ -55,11 +78,13 @@ int run(int argc, char** argv) {
   const std::vector<std::string> filters{"nearest", "linear", "cubic", "lanczos", "area"};  // as in `interpolation`
   std::string filter = "linear";
   bool antialias = false;
+  bool premultiply = false;
   support::add_job_flags(app, job);
   app.add_option("--size", size, "The result's width and height")->type_name("WxH");
   app.add_option("--scale", asked.scale, "Multiplies both sides, to the nearest pixel")->type_name("S");
   support::add_choice(app, "--filter", filter, "How to interpolate", filters);
   app.add_flag("--antialias", antialias, "Widens the filter where the image shrinks, as Pillow does");
+  app.add_flag("--premultiply", premultiply, "Weighs colours by their alpha, so that hidden ones leave no fringe");
   app.add_option("--crop", crop, "Takes only this part of the input")->type_name("X,Y,W,H");
   if (!support::parse(app, argc, argv)) return 0;
 
@@ -70,16 +95,14 @@ int run(int argc, char** argv) {
   const ap::resize_options options{static_cast<ap::interpolation>(std::ranges::find(filters, filter) - filters.begin()),
                                    antialias};
 
-  const auto resize = [&]([[maybe_unused]] const support::device& device, const raster& image) {
-    raster result(asked.result_for(image.shape()));
-    auto* resize_on = resizing::resize_on_cpu;
-#if APERTURE_HAS_CUDA
-    if (device.is_gpu) resize_on = resizing::resize_on_gpu;
-#endif
-    resize_on(image, asked.part_of(image.shape().size), result, options);
-    return result;
+  const auto resize = [&](const support::device& device, const raster& image) {
+    const auto plainly = [&](const raster& from) { return resized(device, from, asked, options); };
+    const auto around_gaps = [&](const raster& from) {
+      return from.stored().no_data ? resample_around_gaps(from, plainly) : plainly(from);
+    };
+    return premultiply ? resample_by_alpha(image, around_gaps) : around_gaps(image);
   };
-  job.run([&](const support::raster_shape& shape) { return asked.result_for(shape); }, resize);
+  job.run(std::bind_front(&geometry::plan_for, &asked), resize);
   return 0;
 }
 

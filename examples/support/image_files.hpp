@@ -15,7 +15,7 @@ raster read_image(const std::filesystem::path& path);
 /// Throws unless the format that the name ends in can hold such an image as it is.
 void require_writable_as(const std::filesystem::path& path, const raster_shape& shape);
 
-/// In the format that the file's name ends in.
+/// In the format that the file's name ends in. It warns of each annotation that the format cannot hold.
 void write_image(ap::io::output_file& file, const raster& image);
 
 }  // namespace support

@@ -61,9 +61,8 @@ raster converted(const raster& image, sample_type type) {
   raster result({shape.size, shape.channels, type, shape.frames});
   with_type(shape.type, [&]<class From>(From) {
     with_type(type, [&]<class To>(To) {
-      const auto* from = reinterpret_cast<const From*>(image.row(0));
-      std::transform(from, from + shape.size.area() * shape.channels * shape.frames,
-                     reinterpret_cast<To*>(result.row(0)), [](From sample) { return ap::saturate_cast<To>(sample); });
+      std::ranges::transform(image.samples<From>(), result.samples<To>().begin(),
+                             [](From sample) { return ap::saturate_cast<To>(sample); });
     });
   });
   return result;

@@ -1,9 +1,11 @@
 // An image whose pixel type is known only at run time, as one from a file is.
 #pragma once
 
+#include <span>
 #include <string>
 
 #include "aperture/core.hpp"
+#include "examples/support/annotations.hpp"
 #include "examples/support/text.hpp"
 
 namespace support {
@@ -31,7 +33,6 @@ std::string name_of(sample_type type);
 
 struct raster_shape {
   ap::extent size;
-  /// Grey, grey and alpha, RGB, or RGB and alpha.
   int channels = 1;
   sample_type type = sample_type::uint8;
   ap::index_t frames = 1;
@@ -47,14 +48,6 @@ struct raster_shape {
 /// For people: "451 x 300 pixels of 3 x uint8".
 std::string describe(const raster_shape& shape);
 
-/// What a file said of its image that the shape does not.
-struct stored_form {
-  /// The integer type, such as "int32", that was widened to `float64`. Empty if there was none.
-  std::string widened_from;
-  /// A .npy had an axis of frames, though perhaps for only one.
-  bool has_frame_axis = false;
-};
-
 /// Interleaved pixels in host memory, with no gaps.
 class raster {
  public:
@@ -62,8 +55,9 @@ class raster {
   explicit raster(const raster_shape& shape);
 
   [[nodiscard]] const raster_shape& shape() const { return shape_; }
-  [[nodiscard]] stored_form& stored() { return stored_; }
-  [[nodiscard]] const stored_form& stored() const { return stored_; }
+  [[nodiscard]] annotations& stored() { return stored_; }
+  [[nodiscard]] const annotations& stored() const { return stored_; }
+  [[nodiscard]] band_layout bands() const { return stored_.bands.value_or(band_layout::usual(shape_.channels)); }
   [[nodiscard]] std::byte* row(ap::index_t y, ap::index_t frame = 0) { return bytes_.view().row(y, frame); }
   [[nodiscard]] const std::byte* row(ap::index_t y, ap::index_t frame = 0) const { return bytes_.view().row(y, frame); }
 
@@ -76,9 +70,18 @@ class raster {
     return {reinterpret_cast<const Pixel*>(bytes_.data()), shape_.size, 0, {shape_.frames}};
   }
 
+  template <class Sample>
+  [[nodiscard]] std::span<Sample> samples() {
+    return {as<Sample>().data(), static_cast<std::size_t>(bytes_.bytes()) / sizeof(Sample)};
+  }
+  template <class Sample>
+  [[nodiscard]] std::span<const Sample> samples() const {
+    return {as<Sample>().data(), static_cast<std::size_t>(bytes_.bytes()) / sizeof(Sample)};
+  }
+
  private:
   raster_shape shape_;
-  stored_form stored_;
+  annotations stored_;
   ap::host_image<std::byte> bytes_;
 };
 

@@ -62,7 +62,7 @@ TEST_CASE("image files: one that is cut short, damaged or absurd is refused") {
       refuses(bytes.replace(bytes.find("\xff\xc0") + 5, 4, "\xf0\xf0\xf0\xf0"), "declares 61680 x 61680 pixels");
   }
   refuses(npy_bytes(npy_dictionary("<c8", "(1, 1)"), std::string(8, 0)), "an image must be real");
-  refuses(npy_bytes(npy_dictionary("|u1", "(6, 6, 5)"), std::string(180, 0)), "at most 4 channels");
+  refuses(npy_bytes(npy_dictionary("|u1", "(1, 1, 1, 65536)"), std::string(65536, 0)), "at most 65535 channels");
   refuses(npy_bytes(npy_dictionary("|u1", "(0, 6)"), ""), "no pixels");
 }
 

@@ -1,4 +1,4 @@
-// Runs sar_image's tests that are written in Python, where NumPy writes the files and GDAL reads the maps.
+// Runs the programs' tests that are written in Python, where NumPy writes the files and GDAL reads the maps.
 #include "tests/support/testing.hpp"
 
 namespace testing {
@@ -54,6 +54,12 @@ TEST_CASE("sar_image: the factorised method and autofocus [gpu]") {
 }
 TEST_CASE("programs: odd paths, a decimal comma, a full disk and Ctrl-C") {
   check_python("programs", "test_mishaps", "NumPy or locales");
+}
+TEST_CASE("programs: what an image file holds is kept [cpu]") {
+  check_python("programs", "test_image_files", "rasterio, tifffile or libtiff");
+}
+TEST_CASE("programs: what an image file holds is kept [gpu]") {
+  check_on_gpu("test_image_files", "rasterio, tifffile or libtiff");
 }
 TEST_CASE("sar_image: maps and elevation models [cpu]") {
   check_python("programs", "test_maps.Maps test_maps.Gis", "MPI, rasterio, PROJ or libgeotiff");

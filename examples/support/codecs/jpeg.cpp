@@ -24,6 +24,7 @@ struct error_handler : jpeg_error_mgr {
     emit_message = [](j_common_ptr jpeg, int level) {
       const int code = jpeg->err->msg_code;
       if (level >= 0 || code == JWRN_JFIF_MAJOR || code == JWRN_ADOBE_XFORM || code == JWRN_NOT_SEQUENTIAL) return;
+      if (code == JWRN_BOGUS_ICC) return warn(of(jpeg).path + ": its colour profile is damaged, and is not kept");
       // Some cameras leave spare bytes between headers or before the end.
       const bool in_header = reinterpret_cast<j_decompress_ptr>(jpeg)->input_scan_number == 0;
       if (code != JWRN_EXTRANEOUS_DATA || (!in_header && jpeg->err->msg_parm.i[1] != JPEG_EOI))
@@ -47,6 +48,14 @@ int orientation_of(const jpeg_decompress_struct& jpeg) {
     if (block.starts_with(label)) return exif_orientation(block.substr(label.size()));
   }
   return 1;
+}
+
+std::string profile_of(jpeg_decompress_struct& jpeg) {
+  JOCTET* bytes = nullptr;
+  unsigned count = 0;
+  jpeg_read_icc_profile(&jpeg, &bytes, &count);
+  const std::unique_ptr<JOCTET, decltype(&std::free)> owner(bytes, &std::free);
+  return {bytes, bytes + count};
 }
 
 /// Hands libjpeg's output to a file, a buffer at a time.
@@ -81,8 +90,10 @@ raster read_jpeg(input_file& file) {
   jpeg_create_decompress(&jpeg);
   jpeg_mem_src(&jpeg, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
   jpeg_save_markers(&jpeg, JPEG_APP0 + 1, 0xffff);
+  jpeg_save_markers(&jpeg, JPEG_APP0 + 2, 0xffff);
   jpeg_read_header(&jpeg, TRUE);
   const int orientation = orientation_of(jpeg);
+  const std::string profile = profile_of(jpeg);
   const ap::extent size{jpeg.image_width, jpeg.image_height};
   // A Huffman code spends at least a bit on each block of 8 x 8.
   require_plausible(file, size, static_cast<double>(size.area()), jpeg.arith_code != FALSE ? 1e6 : 64 * 8);
@@ -96,7 +107,9 @@ raster read_jpeg(input_file& file) {
   }
   if (jpeg.out_color_space == JCS_CMYK) image = rgb_of_cmyk(image, jpeg.saw_Adobe_marker != FALSE);
   jpeg_finish_decompress(&jpeg);
-  return upright(std::move(image), orientation);
+  image = upright(std::move(image), orientation);
+  image.stored().icc_profile = profile;
+  return image;
 }
 
 void write_jpeg(output_file& file, const raster& image) {
@@ -115,6 +128,9 @@ void write_jpeg(output_file& file, const raster& image) {
   jpeg_set_quality(&jpeg, 95, TRUE);
   jpeg.comp_info[0].h_samp_factor = jpeg.comp_info[0].v_samp_factor = 1;  // colour at full resolution
   jpeg_start_compress(&jpeg, TRUE);
+  if (const std::string_view profile = fitting_profile(image); !profile.empty())
+    jpeg_write_icc_profile(&jpeg, reinterpret_cast<const JOCTET*>(profile.data()),
+                           static_cast<unsigned>(profile.size()));
   while (jpeg.next_scanline < jpeg.image_height) {
     auto* row = reinterpret_cast<JSAMPROW>(const_cast<std::byte*>(image.row(jpeg.next_scanline)));
     jpeg_write_scanlines(&jpeg, &row, 1);

@@ -36,7 +36,7 @@ raster read_npy(const std::filesystem::path& path) {
   if (!ends_in_channels(axes)) axes.push_back(1);
   const bool has_frame_axis = axes.size() == 4;
   if (!has_frame_axis) axes.insert(axes.begin(), 1);
-  refuse_unless(axes[3] <= 4, ", but an image has at most 4 channels");
+  refuse_unless(axes[3] <= UINT16_MAX, ", but an image has at most 65535 channels");
 
   raster image({{axes[2], axes[1]}, static_cast<int>(axes[3]), type_of(file), axes[0]});
   image.stored().has_frame_axis = has_frame_axis;
@@ -54,6 +54,7 @@ void write_npy(output_file& file, const raster& image) {
   std::vector<index_t> axes{shape.size.height, shape.size.width};
   if (shape.frames > 1 || image.stored().has_frame_axis) axes.insert(axes.begin(), shape.frames);
   if (shape.channels > 1 || ends_in_channels(axes)) axes.push_back(shape.channels);
+  if (shape.channels > 1 && !ends_in_channels(axes)) axes.insert(axes.begin(), 1);
   with_type(shape.type, [&]<class Sample>(Sample) { ap::io::write_npy_header<Sample>(file, axes); });
   file.write(image.row(0), static_cast<index_t>(shape.bytes()));
 }

@@ -23,6 +23,7 @@ class png_session {
     if (png == nullptr) throw std::bad_alloc();
     info = png_create_info_struct(png);
     png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
+    png_set_option(png, PNG_SKIP_sRGB_CHECK_PROFILE, PNG_OPTION_ON);  // It would reject a widespread one.
   }
   png_session(const png_session&) = delete;
   png_session& operator=(const png_session&) = delete;
@@ -55,7 +56,46 @@ void begin_png(const png_session& session, output_file& file, const raster_shape
                static_cast<png_uint_32>(shape.size.height), shape.type == sample_type::uint8 ? 8 : 16, colour,
                PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
   png_set_compression_level(session.png, 2);  // Higher levels take several times as long, and save little.
+}
+
+/// libpng hands these over as they are: the count of an animation's frames, and then those of the colour space.
+constexpr std::string_view raw_chunks{"acTL\0cHRM\0cICP\0gAMA\0sRGB\0", 25};
+
+void read_annotations(const png_session& session, const input_file& file, annotations& stored) {
+  png_charp name = nullptr;
+  int compression = 0;
+  png_bytep profile = nullptr;
+  png_uint_32 length = 0;
+  png_get_iCCP(session.png, session.info, &name, &compression, &profile, &length);
+  stored.icc_profile.assign(profile, profile + length);
+
+  png_unknown_chunkp chunks = nullptr;
+  const int count = png_get_unknown_chunks(session.png, session.info, &chunks);
+  for (const png_unknown_chunk& chunk : std::span(chunks, static_cast<std::size_t>(count))) {
+    const png_chunk copy{{chunk.name, chunk.name + 4}, {chunk.data, chunk.data + chunk.size}};
+    if (copy.name != "acTL") {
+      stored.colour_chunks.push_back(copy);
+    } else if (chunk.size >= 4 && png_get_uint_32(chunk.data) > 1) {
+      warn(message(file.path().string(), " is an animation of ", png_get_uint_32(chunk.data),
+                   " frames, and only its still image is read; save the frames as a TIFF's pages"));
+    }
+  }
+}
+
+/// Writes all that comes before the pixels.
+void write_header(const png_session& session, const output_file& file, const raster& image) {
+  if (const std::string_view profile = fitting_profile(image); !profile.empty()) {
+    png_set_benign_errors(session.png, 1);
+    png_set_iCCP(session.png, session.info, "ICC profile", PNG_COMPRESSION_TYPE_BASE,
+                 reinterpret_cast<png_const_bytep>(profile.data()), static_cast<png_uint_32>(profile.size()));
+    if (png_get_valid(session.png, session.info, PNG_INFO_iCCP) == 0)
+      warn(file.path().string() + " cannot keep the colour profile, which is not valid");
+  }
   png_write_info(session.png, session.info);
+  for (const png_chunk& chunk : image.stored().colour_chunks) {
+    png_write_chunk(session.png, reinterpret_cast<png_const_bytep>(chunk.name.data()),
+                    reinterpret_cast<png_const_bytep>(chunk.bytes.data()), chunk.bytes.size());
+  }
 }
 
 /// Part of a zlib stream, which ends on a whole byte so that the next part can follow it.
@@ -99,6 +139,8 @@ raster read_png(input_file& file) {
     now.file.read(now.offset, static_cast<ap::index_t>(bytes), to);
     now.offset += static_cast<ap::index_t>(bytes);
   });
+  png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_ALWAYS, reinterpret_cast<png_const_bytep>(raw_chunks.data()),
+                              static_cast<int>(raw_chunks.size() / 5));
   png_read_info(png, info);
   const ap::extent size{png_get_image_width(png, info), png_get_image_height(png, info)};
   constexpr double best_deflate_ratio = 1032;
@@ -119,12 +161,15 @@ raster read_png(input_file& file) {
   png_uint_32 exif_bytes = 0;
   png_bytep exif = nullptr;
   png_get_eXIf_1(png, info, &exif_bytes, &exif);
-  return upright(std::move(image), exif_orientation({reinterpret_cast<const char*>(exif), exif_bytes}));
+  image = upright(std::move(image), exif_orientation({reinterpret_cast<const char*>(exif), exif_bytes}));
+  read_annotations(session, file, image.stored());
+  return image;
 }
 
 void write_png(output_file& file, const raster& image) {
   const png_session session(file.path(), true);
   begin_png(session, file, image.shape());
+  write_header(session, file, image);
   if (std::endian::native == std::endian::little) png_set_swap(session.png);
   for (ap::index_t y = 0; y < image.shape().size.height; ++y)
     png_write_row(session.png, reinterpret_cast<png_const_bytep>(image.row(y)));
@@ -135,6 +180,7 @@ void write_grey_png(output_file& file, ap::extent size,
                     const std::function<void(ap::index_t, ap::host_view<std::uint8_t>)>& read) {
   const png_session session(file.path(), true);
   begin_png(session, file, {size});
+  png_write_info(session.png, session.info);
   const auto write_chunk = [&](const char* name, const std::vector<png_byte>& bytes) {
     png_write_chunk(session.png, reinterpret_cast<png_const_bytep>(name), bytes.data(), bytes.size());
   };

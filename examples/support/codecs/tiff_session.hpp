@@ -31,6 +31,7 @@ class tiff_session {
     first_error().clear();  // It also complains of tags that it could do without.
   }
 
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   [[nodiscard]] TIFF* get() const { return tiff_.get(); }
 
   template <class Value>
