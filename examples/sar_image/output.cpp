@@ -116,8 +116,8 @@ void outputs<T>::commit(const findings& found) {
     sicd.finish(found.given.job(), found.report, found.focus && found.focus->rounds > 0);
   // Seen from above, a map's rows and a SICD's run downwards.
   const std::optional<ap::io::image_area>& area = found.pixels.area;
-  const bool rows_rise =
-      found.pixels.epsg == 0 && !(area && area->planar && dot(cross(area->x_axis, area->y_axis), area->origin) < 0);
+  const bool faces_down = area && area->planar && dot(cross(area->x_axis, area->y_axis), area->origin) < 0;
+  const bool rows_rise = found.pixels.epsg == 0 && !faces_down;
   auto map = maps_.begin();
   for (ap::io::output_file& file : files_) {
     const std::string format = format_of(file.path());

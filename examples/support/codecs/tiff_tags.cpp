@@ -122,7 +122,8 @@ void write_annotations(const tiff_session& session, const raster& image) {
   std::vector<std::uint16_t> roles(bands.extras.size());
   std::ranges::transform(bands.extras, roles.begin(), [](band_role role) { return static_cast<std::uint16_t>(role); });
   write_tag(session, TIFFTAG_EXTRASAMPLES, TIFF_SHORT, roles);
-  write_tag(session, TIFFTAG_ICCPROFILE, TIFF_UNDEFINED, fitting_profile(image));
+  const std::string_view profile = fitting_profile(image);
+  write_tag(session, TIFFTAG_ICCPROFILE, TIFF_UNDEFINED, std::span(profile));
   if (stored.no_data) {
     std::array<char, 32> digits{};
     std::to_chars(digits.data(), &digits.back(), *stored.no_data);

@@ -54,7 +54,7 @@ struct pyramid_program {
     const box small{0, 0, divide_up(own.width, int{output_scale}), divide_up(own.height, int{output_scale})};
 
     // Load the tile and its halo.
-    const byte_rows<int> staged{shared + reach * input_pitch + input_left, input_pitch};
+    const byte_rows<int> staged{shared + (reach * input_pitch + input_left), input_pitch};
     const staging_op<Pixel> copy;
     const load_phase<Style, staging_op<Pixel>, memory_reader<Pixel, Space>, byte_rows<int>, halo_width::thin> load{
         copy, reader, place, staged};
@@ -145,7 +145,7 @@ struct pyramid_program {
             unit >= channels, [&](int k) APERTURE_INLINE_LAMBDA { return centre[k * channels + unit % channels]; }));
       }
     }
-    Pixel* target = sink.at<Pixel>(output_scale * x, y);
+    auto* target = sink.at<Pixel>(output_scale * x, y);
     if constexpr (Style.gpu) {
       register_row<channel, output_units>::of(values).store_to(target);
     } else {

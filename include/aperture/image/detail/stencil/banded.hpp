@@ -28,7 +28,7 @@ struct row_weights {
     for (const int lane : warp_lanes{}) {
       // The lane's eight registers are all windows on the same 16 bytes.
       register_row<std::uint32_t, 2, 0, 2> near;
-      near.load_from(band + 8 * step + 2 * (lane % 4 - lane / 8 + 3));
+      near.load_from(band + (8 * step + 2 * (lane % 4 - lane / 8 + 3)));
       APERTURE_UNROLL
       for (int r = 0; r < 8; ++r) {
         const int word = 1 - r / 4 + r / 2 % 2;
@@ -87,7 +87,8 @@ class strip_walker {
   [[nodiscard]] APERTURE_INLINE const std::uint32_t* row_band() const { return tables_ + op_.bands.row_band(); }
 
   [[nodiscard]] APERTURE_INLINE fragment<2> column_weights(int age) const {
-    const std::uint32_t* band = tables_ + band_tables::group_rows * (op_.bands.groups - 1 - age);
+    const int first = band_tables::group_rows * (op_.bands.groups - 1 - age);
+    const std::uint32_t* band = tables_ + first;
     fragment<2> weights;
     for (const int lane : warp_lanes{}) {
       weights[lane][0] = band[15 + 2 * (lane % 4) - lane / 4];
@@ -125,7 +126,8 @@ class strip_walker {
       for (const int lane : warp_lanes{}) {
         const auto two_rows = [&](int half) {
           const auto& from = sums[quarter / 2][half][lane];
-          return permute_bytes(from[2 * (quarter % 2)], from[2 * (quarter % 2) + 1], op_.bands.row_selector);
+          const int first = 2 * (quarter % 2);
+          return permute_bytes(from[first], from[first + 1], op_.bands.row_selector);
         };
         group.bytes[0][quarter][lane][0] = permute_bytes(two_rows(0), two_rows(1), 0x7632);
         group.bytes[1][quarter][lane][0] = permute_bytes(two_rows(0), two_rows(1), 0x5410);
@@ -156,7 +158,8 @@ class strip_walker {
       for (int half = 0; half < 2; ++half) {
         const auto two_bytes = [&](int quarter) {
           const auto& from = totals[quarter][lane];
-          return permute_bytes(op_.finish(from[2 * half]), op_.finish(from[2 * half + 1]),
+          const int first = 2 * half;
+          return permute_bytes(op_.finish(from[first]), op_.finish(from[first + 1]),
                                0x40 + 0x11 * op_.finish.place(op_.bands));
         };
         const piece<8> bytes{

@@ -12,10 +12,9 @@ namespace aperture::sar::detail {
 /// The middle 99% of the energy, or with no energy the whole.
 inline sample_band band_of_most_energy(std::span<const double> power) {
   const double tail = 0.005 * std::accumulate(power.begin(), power.end(), 0.);
-  const auto points_within_tail = [tail](auto from, auto end) {
-    index_t count = 0;
-    for (double sum = 0; from != end && (sum += *from++) < tail;) ++count;
-    return count;
+  const auto points_within_tail = [tail](const auto& from, const auto& end) {
+    double sum = 0;
+    return std::find_if(from, end, [&](double point) { return (sum += point) >= tail; }) - from;
   };
   const index_t first = points_within_tail(power.begin(), power.end());
   return {first, std::ssize(power) - first - points_within_tail(power.rbegin(), power.rend())};
