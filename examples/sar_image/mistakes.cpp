@@ -35,8 +35,19 @@ std::string speed_mistake(const sampled_pulse& one) {
                                       : "";
 }
 
+std::string frame_mistake(const pulse_sample& sample) {
+  const bool earth_centered = std::ranges::all_of(sample, [](const sampled_pulse& one) {
+    const double distance = length(one.pulse.position);
+    return distance > 6.3e6 && distance < 5e7 && one.pulse.reference_range < distance - 6e6;
+  });
+  return earth_centered ? "the positions look Earth-centred, but the image lies in the plane of x and y; give "
+                          "--center-latlon, or positions in metres from the scene with z up"
+                        : "";
+}
+
 /// The reference range is usually about the distance to the origin.
 std::string unit_mistake(const pulse_sample& sample) {
+  if (!frame_mistake(sample).empty()) return "";  // An aircraft's range is a thousandth of the Earth's radius.
   const auto all_near = [&](double ratio) {
     return std::ranges::all_of(sample, [&](const sampled_pulse& one) {
       return std::abs(std::log(length(one.pulse.position) / one.pulse.reference_range / ratio)) < 0.4;
@@ -48,16 +59,6 @@ std::string unit_mistake(const pulse_sample& sample) {
   return all_near(1e3) ? "the reference ranges are about a thousandth of the positions, so they may be in kilometres; "
                          "they must be in metres"
                        : "";
-}
-
-std::string frame_mistake(const pulse_sample& sample) {
-  const bool earth_centered = std::ranges::all_of(sample, [](const sampled_pulse& one) {
-    const double distance = length(one.pulse.position);
-    return distance > 6.3e6 && distance < 5e7 && one.pulse.reference_range < distance - 6e6;
-  });
-  return earth_centered ? "the positions look Earth-centred, but the image lies in the plane of x and y; give "
-                          "--center-latlon, or positions in metres from the scene with z up"
-                        : "";
 }
 
 /// The variance that `float` has added to these numbers. Round numbers fit a `float` too, but leave its last bit clear.

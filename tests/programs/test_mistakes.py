@@ -98,7 +98,8 @@ class Mistakes(ArrayTest):
             self.save(track, **replaced)
             said = self.run_program("in -o out.npy --size 9x9")[1]
             self.assertIn(words, said)
-            self.assertNotRegex(said, "--(center|spacing|extent)")
+            self.assertEqual("thousandth" in said, "thousandth" in words)
+            self.assertNotRegex(said, "--(center(?!-latlon)|spacing|extent)")
 
     def test_round_numbers_and_a_near_float32_track_are_not_mistakes(self):
         for track in (np.c_[np.full(100, 6e5), np.arange(-50, 50) * 100, np.full(100, 4e5)], self.track.astype("f4")):
