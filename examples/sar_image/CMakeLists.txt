@@ -6,7 +6,11 @@ if(APERTURE_HAS_MPI)
   set(team team_mpi.cpp)
 endif()
 
-aperture_add(sar_image EXECUTABLE processor_gpu.cu flags.cpp ${team} ${forming} ${reading})
+# Only this has MPI's flags, so that installing MPI later compiles nothing else again.
+aperture_add(sar_image_team STATIC ${team})
+target_link_libraries(sar_image_team PRIVATE program_support $<TARGET_NAME_IF_EXISTS:mpi>)
+
+aperture_add(sar_image EXECUTABLE processor_gpu.cu flags.cpp ${forming} ${reading})
 aperture_join(sar_image forming ${forming})
 aperture_join(sar_image reading ${reading})
 set_target_properties(sar_image PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/..")
@@ -16,5 +20,5 @@ target_compile_definitions(sar_image PRIVATE
   APERTURE_HAS_CPHD=$<TARGET_EXISTS:aperture::cphd> APERTURE_HAS_MAPS=$<TARGET_EXISTS:aperture::maps>
   APERTURE_HAS_NPZ=$<TARGET_EXISTS:aperture::npz>)
 target_link_libraries(sar_image PRIVATE
-  program_support aperture::sar $<TARGET_NAME_IF_EXISTS:aperture::matio> $<TARGET_NAME_IF_EXISTS:aperture::cphd>
-  $<TARGET_NAME_IF_EXISTS:aperture::maps> $<TARGET_NAME_IF_EXISTS:aperture::npz> $<TARGET_NAME_IF_EXISTS:mpi>)
+  sar_image_team program_support aperture::sar $<TARGET_NAME_IF_EXISTS:aperture::matio> $<TARGET_NAME_IF_EXISTS:aperture::cphd>
+  $<TARGET_NAME_IF_EXISTS:aperture::maps> $<TARGET_NAME_IF_EXISTS:aperture::npz>)
