@@ -19,7 +19,6 @@ struct band_layout {
   /// Grey, grey and alpha, RGB, or RGB and alpha. More channels than that are data.
   static band_layout usual(int channels);
   [[nodiscard]] std::optional<int> channel_of(band_role role) const;
-  bool operator==(const band_layout&) const = default;
 };
 
 /// Where a result lies on its input, along one axis. Both count pixels from the image's corner.

@@ -8,10 +8,9 @@ namespace {
 
 /// Calls `use` with the samples of images that are all `float32`, or all `float64`.
 template <class Use, class... Rasters>
-void with_wide_samples(const Use& use, raster& first, Rasters&... others) {
-  if (first.shape().type == sample_type::float32)
-    return use(first.samples<float>(), others.template samples<float>()...);
-  use(first.samples<double>(), others.template samples<double>()...);
+void with_wide_samples(const Use& use, Rasters&... images) {
+  if (((images.shape().type == sample_type::float32) && ...)) return use(images.template samples<float>()...);
+  use(images.template samples<double>()...);
 }
 
 /// Calls `visit(first, count)` for each gap, with the number of its first sample.
@@ -90,7 +89,7 @@ raster narrowed(const raster& wide, sample_type type, std::optional<double> no_d
     const auto mark_gaps = [&](auto values) {
       for (std::size_t i = 0; i < values.size(); ++i) samples[i] = std::isnan(values[i]) ? mark : samples[i];
     };
-    wide.shape().type == sample_type::float32 ? mark_gaps(wide.samples<float>()) : mark_gaps(wide.samples<double>());
+    with_wide_samples(mark_gaps, wide);
   });
   return image;
 }

@@ -9,7 +9,6 @@
 namespace support {
 namespace {
 
-/// All but the no-data value, which depends on the result's samples.
 annotations inherited(const raster& image, const job_plan& plan) {
   annotations kept = image.stored();
   if (plan.shape.channels != image.shape().channels) kept.bands.reset();
