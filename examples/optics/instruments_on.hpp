@@ -17,11 +17,11 @@ ap::host_view<Pixel> some_frames(ap::host_view<Pixel> all, ap::index_t first, ap
   return {all.frame(first).data(), all.size(), all.pitch(), {count, all.frame_stride()}};
 }
 
-/// A plan holds at most three canvases for each frame.
 template <class T, class Executor>
-void require_room_for(ap::extent canvas) {
+void require_room_for(double canvases, ap::extent canvas) {
   if constexpr (std::same_as<Executor, ap::cpu>) {
-    support::require_host_memory(3 * canvas_bytes<T>(canvas), support::message("a canvas of ", canvas, " pixels"));
+    support::require_host_memory(canvases * canvas_bytes<T>(canvas),
+                                 support::message("a canvas of ", canvas, " pixels"));
   }
 }
 
@@ -30,7 +30,7 @@ void observe_on(ap::host_view<T> frames, microscope_setup setup) {
   const Executor where;
   const auto observe_with = [&](auto& options) {
     const ap::extent canvas = ap::optics::canvas_for(frames.size(), options);
-    require_room_for<T, Executor>(canvas);
+    require_room_for<T, Executor>(3, canvas);
     const auto fitting = static_cast<ap::index_t>(std::min(1e8 / canvas_bytes<T>(canvas), 256.));
     options.frames = std::clamp<ap::index_t>(fitting, 1, frames.frames());
     auto microscope = ap::optics::make_microscope<T>(where, frames.size(), options);
@@ -46,7 +46,7 @@ template <class T, class Executor>
 void refocus_on(ap::host_view<const ap::complex<T>> field, ap::host_view<ap::complex<T>> planes,
                 const ap::optics::propagation_options& options, std::span<const double> distances) {
   const Executor where;
-  require_room_for<T, Executor>(ap::optics::canvas_for(field.size(), options));
+  require_room_for<T, Executor>(4.25, ap::optics::canvas_for(field.size(), options));
   auto propagator = ap::optics::make_propagator<T>(where, field.size(), options);
   for (ap::index_t frame = 0; frame < field.frames(); ++frame) {
     support::run_on(where, field.frame(frame),

@@ -20,16 +20,33 @@ struct request {
   std::vector<double> distances;
 };
 
-/// Beyond this distance the band limit is under two bins of the canvas.
-void warn_if_too_far(const request& asked, ap::extent size) {
-  const ap::extent canvas = ap::optics::canvas_for(size, asked.options);
-  const double side = asked.options.pixel_size * static_cast<double>(std::max(canvas.width, canvas.height));
-  const double farthest = side * side / (4 * asked.options.wavelength);
-  if (asked.options.band_limit &&
-      std::ranges::any_of(asked.distances, [&](double z) { return std::abs(z) > farthest; })) {
+/// Beyond this distance the band limit is under two bins of a periodic field.
+void warn_if_too_far(const ap::optics::propagation_options& options, ap::extent size) {
+  const double side = options.pixel_size * static_cast<double>(std::max(size.width, size.height));
+  const double farthest = side * side / (4 * options.wavelength);
+  if (options.padding == 1 && options.band_limit && options.farthest > farthest) {
     support::warn(support::message("beyond ", std::round(farthest),
                                    " um the canvas cannot sample the spread of the light, ",
                                    "and the result is nearly flat; raise --padding"));
+  }
+}
+
+/// On the canvas that the distances need or, if that does not fit, on the one that was asked for.
+template <class T>
+void propagate(const request& asked, const support::device& device, const raster& field, raster& planes) {
+  const auto run = [&](const ap::optics::propagation_options& options) {
+    instruments::bench_on<T>(device).refocus(field.as<ap::complex<T>>(), planes.as<ap::complex<T>>(), options,
+                                             asked.distances);
+  };
+  try {
+    run(asked.options);
+  } catch (const ap::memory_error& failure) {
+    ap::optics::propagation_options smaller = asked.options;
+    smaller.farthest = 0;
+    const ap::extent size = field.shape().size;
+    if (ap::optics::canvas_for(size, smaller) == ap::optics::canvas_for(size, asked.options)) throw;
+    support::warn(support::message(failure.what(), "; on a smaller canvas the error may be over 1%"));
+    run(smaller);
   }
 }
 
@@ -59,14 +76,14 @@ void refocus(const request& asked, ap::io::npy_file& file) {
                    [&] { instruments::require_bounded(field, "the field", sizeof(T) == 4 ? 1e15 : 1e140); });
 
   instruments::require_detail(asked.options.wavelength / asked.options.pixel_size, shape.size);
-  warn_if_too_far(asked, shape.size);
+  warn_if_too_far(asked.options, shape.size);
 
   shape.frames *= std::ssize(asked.distances);
   const bool wants_field = support::extension_of(asked.job.output) == ".npy";
   if (!wants_field) instruments::require_intensity_file(asked.job.output, shape);
   raster planes(shape);
   const support::device device = support::choose_device(asked.job.device_name);
-  instruments::bench_on<T>(device).refocus(field.as<number>(), planes.as<number>(), asked.options, asked.distances);
+  propagate<T>(asked, device, field, planes);
 
   std::string written;
   if (wants_field) {
@@ -97,7 +114,7 @@ int run(int argc, char** argv) {
   app.add_option("--distance", distances, "Positive is the way the light goes; several give a stack")
       ->required()
       ->type_name("UM[,UM...]");
-  app.add_option("--padding", asked.options.padding, "The canvas over the field; 1 makes the field periodic")
+  app.add_option("--padding", asked.options.padding, "The least canvas over the field; 1 makes the field periodic")
       ->type_name("FACTOR")
       ->capture_default_str();
   support::add_choice(app, "--border", border, "What lies around the field", {"replicate", "dark"});
@@ -110,6 +127,7 @@ int run(int argc, char** argv) {
   asked.distances = *numbers;
   asked.options.border = border == "dark" ? ap::border_mode::constant : ap::border_mode::replicate;
   asked.options.band_limit = !unlimited;
+  for (const double distance : *numbers) asked.options.farthest = std::max(asked.options.farthest, std::abs(distance));
   ap::optics::canvas_for({1, 1}, asked.options);
   support::require_writable_as(asked.job.output, {});
   support::check_outputs({asked.job.output}, {asked.job.input});

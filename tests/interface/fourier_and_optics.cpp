@@ -97,6 +97,7 @@ void use_optics(ap::host_view<float> image, ap::host_view<ap::complex<float>> fi
       .pixel_size = 0.2, .wavelength = 0.5, .padding = 2, .border = wrap, .band_limit = true, .frames = 1};
   optics::propagator<float, ap::cpu> plan = optics::make_propagator<float>(cpu, field.size(), travel);
   plan.propagate(field, field, 1);
+  use(optics::propagation_options{.farthest = 1});
   plan.focal_stack(field, image, std::vector{1., 2.});
   use(plan.size(), plan.canvas(), plan.bytes(), optics::canvas_for(image.size(), physical),
       optics::canvas_for(image.size(), classic), optics::canvas_for(image.size(), travel));

@@ -83,6 +83,76 @@ void check_tilt(const fourier_rig& rig) {
 }
 FOURIER_ON_EACH_EXECUTOR("a tilted beam goes its way, and does not come back at the other edge", check_tilt)
 
+void check_any_distance(const fourier_rig& rig) {
+  // Wide enough for the paraxial formula. The frame is oblong, so that the light overruns one axis before the other.
+  const auto exact = [](double z) {
+    const number q{1, 0.5 * z / (pi * 100)};
+    return field_of({250, 90},
+                    [&](double x, double y) { return std::exp(-std::norm(number{x - 110, y - 45}) / 100 / q) / q; });
+  };
+  const std::vector distances{300., 400., 900., 2e3, -2e4, 1e5, 1e7};
+  for (const ap::border_mode border : {ap::border_mode::replicate, ap::border_mode::constant}) {
+    const field stack = rig.propagate(exact(0), {.pixel_size = 1, .wavelength = 0.5, .border = border}, distances);
+    for (int plane = 0; const double z : distances) {
+      CAPTURE(z);
+      CHECK(relative_error(stack.frame(plane++), exact(z)) < 2e-3);
+    }
+  }
+}
+FOURIER_ON_EACH_EXECUTOR("a Gaussian beam is right at any distance", check_any_distance)
+
+void check_gone(const fourier_rig& rig) {
+  // These tilts are where a band limit would cut the beam's spectrum.
+  for (const auto& [tilt, z] : {std::pair{0.2, 2000.}, {0.3, 1300.}, {0.1, 4000.}}) {
+    const field input = beam({200, 120}, {160, 60}, 10, tilt);
+    const field gone = rig.propagate(input, {.pixel_size = 1, .wavelength = 0.5}, {z});
+    CHECK(moment(gone.crop({0, 0, 150, 120})) < 1e-8 * moment(input));
+  }
+}
+FOURIER_ON_EACH_EXECUTOR("no part of a beam that has left comes back", check_gone)
+
+void check_surround(const fourier_rig& rig) {
+  // A soft edge of an endless screen is the integral of a Gaussian beam, and so an error function of a complex number.
+  const auto edge = [](double x, double z) {
+    const number width = 4. * std::sqrt(number{1, 0.1 * z / (pi * 16)});
+    number sum;
+    for (int step = 0; step < 2000; ++step) sum += std::exp(-std::pow((step + 0.5) / 2000 * x / width, 2));
+    return 0.5 + sum / 2000. * x / width / std::sqrt(pi);
+  };
+  for (const double z : {2500., -2e4, 1e7}) {
+    CAPTURE(z);
+    const auto corner = [&](double at) {
+      const field across = field_of({200, 1}, [&](double x, double) { return edge(x - 80, at); });
+      const field down = field_of({110, 1}, [&](double y, double) { return edge(50 - y, at); });
+      return field_of({200, 110},
+                      [&](double x, double y) { return across(std::lround(x), 0) * down(std::lround(y), 0); });
+    };
+    const propagation_options options{.pixel_size = 1, .wavelength = 0.1, .farthest = std::abs(z)};
+    CHECK(relative_error(rig.propagate(corner(0), options, {z}), corner(z)) < 1e-3);
+
+    const field even = field_of({208, 50}, [](double, double) { return 1; });
+    CHECK(relative_error(rig.propagate(even, {.pixel_size = 1, .wavelength = 0.1}, {z}), even) < 1e-5);
+  }
+}
+FOURIER_ON_EACH_EXECUTOR("a replicated border goes on for ever", check_surround)
+
+void check_fine_pixels(const fourier_rig& rig) {
+  // A point source at a complex depth is an exact solution: here a beam whose waist is about two wavelengths wide.
+  const auto point = [](double z) {
+    return field_of({160, 160}, [&](double x, double y) {
+      constexpr double k = 2 * pi / 6;
+      const number depth{z + 15, -20};
+      const number range = std::sqrt(std::norm(number{x - 80, y - 80}) + depth * depth);
+      return depth / (range * range) * (1. / range - number{0, k}) * std::exp(number{0, k} * (range - z) - 20 * k);
+    });
+  };
+  for (const double z : {2., 30., 300., 3e4}) {
+    CAPTURE(z);
+    CHECK(relative_error(rig.propagate(point(0), {.pixel_size = 1, .wavelength = 6}, {z}), point(z)) < 1e-3);
+  }
+}
+FOURIER_ON_EACH_EXECUTOR("a beam at wide angles is right with pixels finer than half a wavelength", check_fine_pixels)
+
 void check_aperture(const fourier_rig& rig) {
   const field square = field_of(
       {256, 256}, [](double x, double y) { return std::abs(x - 128) <= 15 && std::abs(y - 128) <= 15 ? 1 : 0; });
@@ -121,6 +191,8 @@ void check_stack(const fourier_rig& rig) {
   }
   check_throws("a distance is inf", [&] { static_cast<void>(rig.propagate(input, options, {1, INFINITY})); });
   check_throws("the wavelength is 0", [&] { static_cast<void>(rig.propagate(input, {.pixel_size = 1}, {1})); });
+  check_throws("farthest is -1",
+               [] { ap::optics::canvas_for({8, 8}, {.pixel_size = 1, .wavelength = 1, .farthest = -1}); });
   check_throws("the padding is 0.5", [&] { static_cast<void>(rig.propagate(input, {1, 1, 0.5}, {1})); });
 }
 FOURIER_ON_EACH_EXECUTOR("a focal stack holds each frame at each distance", check_stack)

@@ -87,6 +87,16 @@ void check_refocus(const std::string& device) {
 
 TEST_CASE("phase_contrast follows its flags [cpu]") { check_phase_contrast("cpu"); }
 TEST_CASE("phase_contrast follows its flags [gpu]") { ON_GPU(check_phase_contrast("gpu")); }
+TEST_CASE("refocus chooses a canvas that keeps a replicated border's sides apart") {
+  const picture_folder place;
+  const field edge = field_of({200, 100}, [](double x, double) { return std::erfc((100 - x) / 4) / 2; });
+  write_field(place.folder / "edge.npy", edge, "<c8", "(100, 200)");
+  succeeds(place, "refocus", "edge.npy --distance 2e4 --pixel-size 1 --wavelength 0.5 -o out.npy");
+  CHECK(relative_error(
+            read_field(place.folder / "out.npy"),
+            cpu_fourier_rig(true).propagate(edge, {.pixel_size = 1, .wavelength = 0.5, .padding = 4}, {2e4})) < 2e-6);
+}
+
 TEST_CASE("refocus follows its flags [cpu]") { check_refocus("cpu"); }
 TEST_CASE("refocus follows its flags [gpu]") { ON_GPU(check_refocus("gpu")); }
 
@@ -189,7 +199,7 @@ TEST_CASE("the optics programs name what is wrong, and write nothing") {
   place.refuses("refocus", "good.npy -o out.npy --distance 1 --pixel-size -1 --wavelength 1", "the pixel size is -1");
   place.refuses("refocus", "good.npy -o out.npy --distance 1 --pixel-size 0.2 --wavelength 500",
                 "are both in micrometres");
-  CHECK(run_in(place.folder.path(), program("refocus") + " good.npy -o far.npy --distance 1e5" + light)
+  CHECK(run_in(place.folder.path(), program("refocus") + " good.npy -o far.npy --distance 1e5 --padding 1" + light)
             .says("raise --padding"));
   CHECK(run_in(place.folder.path(),
                program("refocus") + " good.npy -o far.npy --distance 1 --pixel-size 10 --wavelength 532")

@@ -4,11 +4,12 @@
 //     H = exp(j 2 pi z (sqrt(1 / L^2 - rho^2) - 1 / L))
 //
 // So the phase of a plane wave along the axis does not change. Evanescent waves decay, for either sign of z.
+// Where the light spreads further than the canvas reaches, H comes from the sampled impulse response instead.
 #pragma once
 
 #include <span>
 
-#include "aperture/optics/detail/waves.hpp"
+#include "aperture/optics/detail/impulse_response.hpp"
 
 namespace aperture::optics {
 
@@ -21,11 +22,15 @@ struct propagation_options {
   double padding = 2;
   /// A constant border is dark.
   border_mode border = border_mode::replicate;
-  /// Drops the waves that would go more than half way round the canvas: those beyond 1 / (L sqrt(1 + (2 z / D)^2)) on
-  /// an axis of length D.
+  /// Keeps light that has left the field from coming back round the canvas. With a dark or replicated border and a
+  /// padding of at least 2, far distances use the impulse response. Otherwise it drops the waves that would go more
+  /// than half way round: those beyond 1 / (L sqrt(1 + (2 z / D)^2)) on an axis of length D.
   bool band_limit = true;
   /// As in `frequency_filter_options`.
   index_t frames = 1;
+  /// The longest distance that the plan is for. The canvas grows beyond `padding` if that needs it, as it does to keep
+  /// the light of a replicated border's opposite sides apart. It has no effect on a periodic field.
+  double farthest = 0;
 };
 
 namespace detail {
@@ -43,6 +48,31 @@ struct angular_spectrum {
   }
 };
 
+/// Distances that spread light over fewer pixels than this leave too few Fresnel zones for the impulse response. So a
+/// canvas has that much on each side of the field, for the angular spectrum to use.
+inline constexpr double least_spread = 96;
+
+inline bool has_open_surround(const propagation_options& options) {
+  return options.band_limit && options.padding > 1 &&
+         (options.border == border_mode::constant || options.border == border_mode::replicate);
+}
+
+inline free_space travel_of(double distance, const propagation_options& options) {
+  return {distance / options.pixel_size, options.pixel_size / options.wavelength};
+}
+
+/// Whether light could reach the field from where the canvas wraps round, and the impulse response can be sampled.
+inline bool is_far(const free_space& travel, extent size, extent canvas, border_mode border) {
+  const auto gap = static_cast<double>(std::min(canvas.width - size.width, canvas.height - size.height));
+  const double room = std::max(border == border_mode::constant ? gap : gap / 2, least_spread);
+  const double squared = travel.wavenumber * travel.wavenumber;
+  // The steepest wave has half a cycle a pixel on both axes. With finer pixels there are waves that graze the plane.
+  const double leaves_room = 2 * room * std::sqrt(std::max(squared - 0.5, 0.));
+  // Where all that would alias is evanescent, it need only have decayed by 60 dB.
+  const double decayed = 1.1 / std::sqrt(std::max(0.25 - squared, 1e-6));
+  return absolute(travel.distance) > std::max(leaves_room, std::min(decayed, least_spread / 2));
+}
+
 }  // namespace detail
 
 /// The size that a propagator transforms. Throws `argument_error` as its constructor does.
@@ -52,10 +82,22 @@ inline extent canvas_for(extent size, const propagation_options& options) {
   detail::require_positive("propagator", "the wavelength", options.wavelength);
   detail::require_comparable("propagator", options.pixel_size, options.wavelength);
   detail::require(options.padding >= 1, "propagator: the padding is ", options.padding, ", but must be at least 1");
+  detail::require(options.farthest >= 0, "propagator: farthest is ", options.farthest, ", but must not be negative");
   if (options.padding == 1) return size;
-  return detail::canvas_of_at_least(options.padding * static_cast<double>(size.width),
-                                    options.padding * static_cast<double>(size.height), "propagator: the padding");
+  const bool open = detail::has_open_surround(options);
+  const auto padded = [&](double padding) {
+    const auto side = [&](index_t pixels) {
+      const auto length = static_cast<double>(pixels);
+      return std::max(padding * length, open ? length + 2 * detail::least_spread : 0);
+    };
+    return detail::canvas_of_at_least(side(size.width), side(size.height), "propagator: the padding");
+  };
+  const extent asked = padded(options.padding);
+  if (!open || !detail::is_far(detail::travel_of(options.farthest, options), size, asked, options.border)) return asked;
+  return padded(std::max(options.padding, options.border == border_mode::constant ? 2. : 3.));
 }
+
+APERTURE_BEGIN_PLAN
 
 /// It allocates only when it is made; after that every call only enqueues. Move-only; it serves one thread at a time.
 /// An output of `complex<T>` gets the field, and one of `T` its intensity.
@@ -66,8 +108,10 @@ class propagator {
  public:
   /// Throws `argument_error` for an empty size or a bad option, and `memory_error` if the plan does not fit.
   APERTURE_HIDDEN propagator(const Executor& where, extent size, const propagation_options& options)
-      : options_(options),
-        filter_(where, size, {canvas_for(size, options), options.border, {}, options.frames, true}) {}
+      : options_(options), filter_(where, size, {canvas_for(size, options), options.border, {}, options.frames, true}) {
+    if (detail::has_open_surround(options) && canvas().width >= 2 * size.width && canvas().height >= 2 * size.height)
+      far_.emplace(where, size, canvas(), options.border == border_mode::replicate);
+  }
 
   /// Any number of frames. The output may be the input. Throws `argument_error` for a wrong shape, any other overlap,
   /// or a distance of more than 10^12 wavelengths.
@@ -106,7 +150,7 @@ class propagator {
 
   [[nodiscard]] extent size() const { return filter_.size(); }
   [[nodiscard]] extent canvas() const { return filter_.canvas(); }
-  [[nodiscard]] index_t bytes() const { return filter_.bytes(); }
+  [[nodiscard]] index_t bytes() const { return filter_.bytes() + (far_ ? far_->bytes() : 0); }
 
  private:
   template <class Out>
@@ -122,17 +166,22 @@ class propagator {
 
   /// Every call builds its own table, so that a call recorded in a CUDA graph depends on no other.
   APERTURE_HIDDEN void set_distance(double distance) {
-    const detail::free_space travel{distance / options_.pixel_size, options_.pixel_size / options_.wavelength};
+    const detail::free_space travel = detail::travel_of(distance, options_);
+    if (far_ && detail::is_far(travel, size(), canvas(), options_.border))
+      return filter_.set_transfer(far_->transfer_of(travel));
     const auto limit = [&](index_t side) {
-      return options_.band_limit ? travel.wavenumber / std::hypot(1, 2 * travel.distance / static_cast<double>(side))
-                                 : 1;
+      const double steepest = travel.wavenumber / std::hypot(1, 2 * travel.distance / static_cast<double>(side));
+      return options_.band_limit && !far_ ? steepest : 1;
     };
     filter_.set_transfer(detail::angular_spectrum<T>{travel, {limit(canvas().width), limit(canvas().height)}});
   }
 
   propagation_options options_;
   frequency_filter<T, Executor> filter_;
+  std::optional<detail::impulse_response<T, Executor>> far_;
 };
+
+APERTURE_END_PLAN
 
 template <real T, executor Executor>
 APERTURE_HIDDEN propagator<T, Executor> make_propagator(const Executor& where, extent size,
