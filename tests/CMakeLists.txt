@@ -26,7 +26,7 @@ if(NOT APERTURE_SANITIZE)  # The rigs then compile a copy of their own, with the
 endif()
 
 aperture_add(aperture_tests EXECUTABLE
-  core/autotune_test.cu core/exhaustion_test.cu core/fast_math_test.cpp core/mdspan_test.cpp
+  core/autotune_test.cu core/complex_test.cpp core/exhaustion_test.cu core/fast_math_test.cpp core/mdspan_test.cpp
   core/memory_test.cpp core/memory_test.cu core/pixel_test.cpp core/view_test.cpp
   support/allocations.cu support/other_gpus.cu guest/cuda_test.cu guest/host_test.cpp
   fourier/fft_test.cpp fourier/filter_test.cpp fourier/pixels_test.cpp fourier/shift_test.cpp fourier/window_test.cpp

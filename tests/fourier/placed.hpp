@@ -89,7 +89,14 @@ filtered filter_on(const Executor& where, const field& input, const field& gains
     filter.analyze(from.view());
     filter.set_transfer(other.view());
     filter.synthesize(result.view());
-    filter.set_transfer(transfer.view());
+    field centred = gains;
+    for (ap::index_t y = 0; y < gains.size.height; ++y) {
+      for (ap::index_t x = 0; x < gains.size.width; ++x)
+        centred((x + gains.size.width / 2) % gains.size.width, (y + gains.size.height / 2) % gains.size.height) =
+            gains(x, y);
+    }
+    image shifted(where, centred, places);
+    filter.set_transfer(shifted.view(), ap::frequency_order::centered);
     filter.synthesize(result.view());
     where.wait();
   } else {

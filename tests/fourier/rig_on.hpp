@@ -37,6 +37,9 @@ class fourier_rig_on final : public fourier_rig {
     real_image from(where_, input, places);
     complex_image to(where_, plan.spectrum_size(), input.frames, places);
     plan.forward(from.view(), to.view());
+    complex_image whole(where_, input.size, input.frames, places);
+    ap::make_fft_plan<T>(where_, input.size, options).forward(from.view(), whole.view());
+    CHECK(relative_error(whole.fetch(), reference::dft(input, -1, options.dimensions)) < limit(1e-6, 3e-15));
     CHECK(largest_difference(from.fetch(), input) == 0);
     return to.fetch();
   }

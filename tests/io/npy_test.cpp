@@ -22,6 +22,20 @@ struct npy_fixture {
   }
 };
 
+TEST_CASE_FIXTURE(npy_fixture, "npy: colour images are read as they are written") {
+  for (const int frames : {1, 2}) {
+    ap::host_image<ap::rgb8> photo({5, 3}, frames);
+    for (int i = 0; i < 45 * frames; ++i) photo.data()[i / 3][i % 3] = static_cast<std::uint8_t>(i);
+    ap::io::write_npy(path, photo);
+    const ap::io::npy_file file(path);
+    const auto same = file.read_image<ap::rgb8>();
+    REQUIRE((same.size() == photo.size() && same.frames() == frames));
+    CHECK(std::equal(same.data(), same.data() + 15L * frames, photo.data()));
+    CHECK(file.read_image<ap::rgb32f>()(4, 1) == ap::rgb32f{27, 28, 29});
+    check_throws<ap::file_error>("one of 4 channels", [&] { static_cast<void>(file.read_image<ap::rgba8>()); });
+  }
+}
+
 TEST_CASE_FIXTURE(npy_fixture, "npy: any width and byte order reads the same") {
   for (const bool big : {false, true}) {
     const auto check = [&](const std::string& type, const std::string& data) {

@@ -92,13 +92,8 @@ struct polar_pixel {
   APERTURE_INLINE void operator()(index_t x, index_t y) const {
     for (index_t frame = 0; frame < input.frames(); ++frame) {
       const complex<T> z = input(x, y, frame);
-      if constexpr (std::same_as<T, float>) {
-        magnitude(x, y, frame) = ::hypotf(z.re, z.im);
-        phase(x, y, frame) = ::atan2f(z.im, z.re);
-      } else {
-        magnitude(x, y, frame) = ::hypot(z.re, z.im);
-        phase(x, y, frame) = ::atan2(z.im, z.re);
-      }
+      magnitude(x, y, frame) = abs(z);
+      phase(x, y, frame) = arg(z);
     }
   }
 };

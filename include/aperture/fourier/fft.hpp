@@ -75,6 +75,15 @@ class fft_plan {
     engine_.transform(as_view(input), as_view(output), detail::fft_direction::inverse);
   }
 
+  /// The whole spectrum of a real image of any channel type, which the output must not overlap. A `real_fft_plan` gives
+  /// half of it in about half the time.
+  template <image_like In, image_of<complex<T>, space> Out>
+    requires channel_type<typename view_of<const In>::value_type>
+  APERTURE_HIDDEN void forward(const In& input, Out&& output) {
+    detail::assert_memory<Executor, In, Out>();
+    engine_.whole_spectrum_of(detail::readable(input), as_view(output));
+  }
+
   template <image_of<complex<T>, space> Image>
   APERTURE_HIDDEN void forward(Image&& image) {
     forward(image, image);

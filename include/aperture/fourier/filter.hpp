@@ -76,12 +76,13 @@ class frequency_filter {
     write_transfer(transfer);
   }
 
-  /// The gains as a real or complex image, in FFT order. Throws `argument_error` unless it has the canvas's size.
+  /// The gains as a real or complex image, in FFT order unless `order` says otherwise. The masks of frequencies.hpp are
+  /// centred by default. Throws `argument_error` unless it has the canvas's size.
   template <image_like Image>
-  APERTURE_HIDDEN void set_transfer(const Image& gains) {
+  APERTURE_HIDDEN void set_transfer(const Image& gains, frequency_order order = frequency_order::fft) {
     detail::assert_memory<Executor, Image, image<T, space>>();
     detail::require_shape("frequency_filter: the transfer function", as_view(gains), canvas());
-    write_transfer(detail::readable(gains));
+    write_transfer(detail::readable(gains), order);
   }
 
   /// `load(pixel)` returns a `complex<T>`. `store(value)` returns a pixel, or `store(value, &pixel)` changes one. By
@@ -165,8 +166,8 @@ class frequency_filter {
   }
 
   template <class Transfer>
-  APERTURE_HIDDEN void write_transfer(const Transfer& transfer) {
-    const detail::scaled_gain<T, Transfer> gain{transfer, canvas()};
+  APERTURE_HIDDEN void write_transfer(const Transfer& transfer, frequency_order order = frequency_order::fft) {
+    const detail::scaled_gain<T, Transfer> gain{transfer, canvas(), order};
     has_transfer_ = false;  // in case `transfer` throws
     std::visit([&](auto& one) { one.write_transfer(gain, transfer_.data()); }, engine_);
     has_transfer_ = true;

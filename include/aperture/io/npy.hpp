@@ -34,11 +34,15 @@ class npy_file {
     }
   }
 
-  /// An array of rows x columns, or of frames x rows x columns.
+  /// An array of rows x columns, or of frames x rows x columns. A pixel of several channels has them on one more axis,
+  /// at the end.
   template <class T>
   [[nodiscard]] host_image<T> read_image() const {
-    const std::size_t axes = shape().size();
-    file_.require(axes == 2 || axes == 3, "has the shape ", detail::shape_text(shape()), ", but needs 2 or 3 axes");
+    constexpr int channels = channel_count<T>;
+    const std::size_t axes = shape().size() - (channels > 1 ? 1 : 0);
+    file_.require((axes == 2 || axes == 3) && (channels == 1 || shape().back() == channels), "has the shape ",
+                  detail::shape_text(shape()), ", but needs 2 or 3 axes",
+                  channels > 1 ? detail::message(", and then one of ", channels, " channels") : "");
     return read_as<T>({shape()[axes - 1], shape()[axes - 2]}, axes == 3 ? shape()[0] : 1);
   }
 
@@ -99,9 +103,9 @@ class npy_file {
 
   template <class T>
   [[nodiscard]] host_image<T> read_as(extent size, index_t frames) const {
-    [[maybe_unused]] const auto checked = decoder<T>();
+    [[maybe_unused]] const auto checked = decoder<channel_of<T>>();
     host_image<T> values = detail::blaming(path(), [&] { return host_image<T>(size, frames); });
-    read_rows(0, rows(), values.data());
+    read_rows(0, rows(), reinterpret_cast<channel_of<T>*>(values.data()));
     return values;
   }
 

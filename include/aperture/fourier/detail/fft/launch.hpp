@@ -52,6 +52,17 @@ struct copy_half_spectrum {
   }
 };
 
+template <real T, class Real, class Space>
+struct make_complex {
+  image_view<const Real, Space> from;
+  image_view<complex<T>, Space> to;
+
+  APERTURE_INLINE void operator()(index_t x, index_t y) const {
+    for (index_t frame = 0; frame < from.frames(); ++frame)
+      store_aligned(&to(x, y, frame), complex<T>{saturate_cast<T>(from(x, y, frame)), 0});
+  }
+};
+
 template <real T, executor Executor>
 class APERTURE_HIDDEN fft_engine {
   using space = memory_space_of<Executor>;
@@ -69,6 +80,16 @@ class APERTURE_HIDDEN fft_engine {
       const bool direct = is_dense(input) && (input.data() == dense.data() || !may_overlap(input, dense));
       read_densely(input, direct,
                    [&](const complex<T>* from) { backend_.transform(from, dense.data(), direction, scale); });
+    });
+  }
+
+  template <channel_type Real>
+  void whole_spectrum_of(view<const Real> input, view<complex<T>> output) {
+    require_shapes("fft_plan: the input", input, "fft_plan: the output", output);
+    require(!may_overlap(input, output), "fft_plan: the output overlaps a real input");
+    write_densely(output, [&](view<complex<T>> dense) {
+      backend<space>::for_each(where_, input.size(), make_complex<T, Real, space>{input, dense}, shape_.frames);
+      backend_.transform(dense.data(), dense.data(), fft_direction::forward, 1);
     });
   }
 

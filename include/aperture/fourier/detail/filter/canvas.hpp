@@ -84,16 +84,22 @@ template <real T, class Transfer>
 struct scaled_gain {
   Transfer transfer;
   extent canvas;
+  frequency_order order;  // of an image of gains
   T scale = 1 / static_cast<T>(canvas.area());
 
   APERTURE_INLINE complex<T> operator()(index_t x, index_t y) const {
     if constexpr (requires { transfer.pitch(); }) {
-      return plain_load<T>{}(transfer(x, y)) * scale;
+      return plain_load<T>{}(transfer(place_of(x, canvas.width), place_of(y, canvas.height))) * scale;
     } else {
       return plain_load<T>{}(
                  call_user(transfer, frequency{frequency_of(x, canvas.width), frequency_of(y, canvas.height)})) *
              scale;
     }
+  }
+
+  [[nodiscard]] APERTURE_INLINE index_t place_of(index_t bin, index_t count) const {
+    const index_t place = order == frequency_order::centered ? bin + count / 2 : bin;
+    return place < count ? place : place - count;
   }
 };
 
