@@ -33,7 +33,7 @@ aperture_add(aperture_tests EXECUTABLE
   fourier/gpu_test.cu fourier/rig_cpu.cpp fourier/rig_gpu.cu
   image/filter_test.cpp image/opencv_test.cpp image/stages_test.cpp
   image/resampling_test.cpp image/resize_test.cpp image/warp_test.cpp
-  image/statistics_test.cpp image/statistics_test.cu
+  image/pipeline_test.cpp image/pipeline_test.cu image/statistics_test.cpp image/statistics_test.cu
   io/cphd_test.cpp io/gotcha_test.cpp io/nitf_test.cpp io/npy_test.cpp
   optics/microscope_test.cpp optics/propagation_test.cpp
   package/package_test.cpp

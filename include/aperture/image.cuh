@@ -1,4 +1,5 @@
-// Filters, resizing, warps, colour and conversion on both processors. Statistics on the GPU need image/statistics.cuh.
+// Filters, resizing, warps, colour, conversion and statistics on both processors. A histogram on the GPU needs
+// image/statistics.cuh.
 #pragma once
 
 #include "aperture/core.cuh"

@@ -8,6 +8,7 @@
 #include "aperture/image/morphology.hpp"
 #include "aperture/image/pointwise.hpp"
 #include "aperture/image/pyramid.hpp"
+#include "aperture/image/resampling_stages.hpp"
 #include "aperture/image/resize.hpp"
 #include "aperture/image/sampler.hpp"
 #include "aperture/image/smoothing.hpp"

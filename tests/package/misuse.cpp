@@ -37,6 +37,13 @@ int main() {
 #elif MISUSE == 11  // as many channels
   ap::box_blur(cpu, photo, plane, {3, 3});
 #elif MISUSE == 12  // a channel is uint8_t, uint16_t, int16_t, half, float or double
-  ap::resize(cpu, field, field);
+  ap::erode(cpu, field, field, {3, 3});
+#elif MISUSE == 13  // a chain has one resampling stage
+  ap::apply(cpu, plane, plane, ap::stage::resize{} | ap::stage::warp({}));
+#elif MISUSE == 14  // only pixels of two or four channels have alpha
+  ap::apply(cpu, photo, photo, ap::stage::premultiplied(ap::stage::resize{}));
+#elif MISUSE == 15  // the frame's fraction is dropped
+#pragma GCC diagnostic error "-Wdeprecated-declarations"
+  ap::make_sampler<ap::interpolation::linear>(plane)(0.5, 0.5, 0.5);
 #endif
 }

@@ -49,6 +49,15 @@ namespace detail {
 
 using aperture::operator|;
 
+/// Chains with such a stage run through resampling_stages.hpp.
+template <class Stage>
+concept resamples = Stage::resamples;
+
+template <class Stages>
+inline constexpr int resamplers_in = resamples<Stages> ? 1 : 0;
+template <class... Stages>
+inline constexpr int resamplers_in<chain<Stages...>> = (resamplers_in<Stages> + ... + 0);
+
 template <class Executor, class In, class Out>
 constexpr void assert_filterable() {
   assert_memory<Executor, In, Out>();
@@ -74,7 +83,8 @@ APERTURE_OUT_OF_LINE rectangle checked_region(std::string_view name, const image
 template <pixel_rule Rule = pixel_rule::same_channels, executor Executor, class In, class Out, chain_like Stages>
 APERTURE_HIDDEN void run_chain(std::string_view name, const Executor& where, const In& input, Out& output,
                                const Stages& given, const stencil_options& options, bool per_pixel = false) {
-  if constexpr (passes_checks<Executor, In, Out, Rule>) {
+  constexpr pixel_rule rule = Rule == pixel_rule::same_channels && linear_stage<Stages> ? pixel_rule::linear : Rule;
+  if constexpr (passes_checks<Executor, In, Out, rule>) {
     assert_filterable<Executor, In, Out>();
     using in = typename view_of<const In>::value_type;
     using out = typename view_of<Out>::value_type;
@@ -93,6 +103,18 @@ APERTURE_HIDDEN void run_chain(std::string_view name, const Executor& where, con
     }
   }
 }
+
+/// What a user's function returns. nvcc shows the host nothing of a lambda that is only `__device__`.
+template <class Function, class Argument>
+struct user_result {
+  static constexpr bool known = std::is_invocable_v<const Function&, const Argument&>;
+  static_assert(known,
+                "the function cannot be called with this stage's input; a lambda that is not a chain's last "
+                "stage must be `__host__ __device__`, so that the host sees what it returns");
+  using type =
+      std::remove_cvref_t<typename std::conditional_t<known, std::invoke_result<const Function&, const Argument&>,
+                                                      std::type_identity<float>>::type>;
+};
 
 /// See `stage::as`.
 template <class Channel, class Stage>
@@ -122,6 +144,7 @@ detail::retyped_stage<Channel, Stage> as(const Stage& given) {
 ///
 /// Throws `argument_error` if the shapes disagree, the region is not inside the input, or an option is out of range.
 template <executor Executor, image_like In, image_like Out, chain_like Stages>
+  requires(detail::resamplers_in<Stages> == 0)
 APERTURE_HIDDEN void apply(const Executor& where, const In& input, Out&& output, const Stages& stages,
                            const stencil_options& options = {}) {
   detail::run_chain<detail::pixel_rule::any>("apply", where, input, output, stages, options);

@@ -113,6 +113,11 @@ struct convolution_stage {
   using is_stage = void;
   template <class In>
   using result = In;
+  static constexpr bool is_linear = true;
+
+  void check_complex() const {
+    require(weights.options.offset == 0, "convolve: complex pixels take no offset; `convert` adds one");
+  }
 
   template <class In, class Out, class Binder>
   auto bind(Binder& context) const {

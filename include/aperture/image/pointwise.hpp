@@ -45,12 +45,36 @@ struct convert {
 
   using is_stage = void;
   template <class In>
-  using result = with_channel<In, Channel>;
+  using result = detail::complex_like<with_channel<detail::parts_of<In>, Channel>, In>;
 
   template <class In, class Out, class Binder>
   auto bind(Binder& context) const {
-    static_assert(std::same_as<channel_of<Out>, Channel>, "stage::convert gives another type than the output has");
-    return std::tuple{context.linked(detail::convert_op<In, Out>{{}, {scale, offset}})};
+    using from = detail::parts_of<In>;
+    using to = detail::parts_of<Out>;
+    static_assert(std::same_as<channel_of<to>, Channel>, "stage::convert gives another type than the output has");
+    if constexpr (detail::complex_number<Out>) {
+      static_assert(channel_count<from> <= 2, "a complex pixel is made from one channel or from two");
+      return std::tuple{context.linked(detail::normalize_op<from, to>(scale, {offset, 0}))};
+    } else {
+      return std::tuple{context.linked(detail::convert_op<from, to>{{}, {scale, offset}})};
+    }
+  }
+};
+
+/// scale x + offset, with a scale and an offset for each channel, in the arithmetic of `convert`. It hands on `float`,
+/// or `double` if it is given that.
+struct normalize {
+  channel_values scale = 1;
+  channel_values offset = 0;
+
+  using is_stage = void;
+  template <class In>
+  using result = with_channel<In, detail::working_type<In>>;
+
+  template <class In, class Out, class Binder>
+  auto bind(Binder& context) const {
+    static_assert(channel_count<In> == channel_count<Out>, "the output must have as many channels as the input");
+    return std::tuple{context.linked(detail::normalize_op<In, Out>(scale, offset))};
   }
 };
 
@@ -61,7 +85,7 @@ struct transform {
 
   using is_stage = void;
   template <class In>
-  using result = std::remove_cvref_t<std::invoke_result_t<const Function&, const In&>>;
+  using result = typename detail::user_result<Function, In>::type;
 
   template <class In, class Out, class Binder>
   auto bind(Binder& context) const {
@@ -83,11 +107,14 @@ APERTURE_HIDDEN void to_gray(const Executor& where, const In& input, Out&& outpu
 }
 
 /// `saturate_cast` of scale x + offset, for each channel. It is computed in `float` unless either image is `double`.
+/// A complex output takes the offset in its real part, and may be made from one channel or from two.
 template <executor Executor, image_like In, image_like Out>
 APERTURE_HIDDEN void convert(const Executor& where, const In& input, Out&& output,
                              const conversion_options& options = {}) {
-  const stage::convert<channel_of<typename view_of<Out>::value_type>> conversion{options.scale, options.offset};
-  detail::run_chain("convert", where, input, output, conversion, {}, true);
+  using out = typename view_of<Out>::value_type;
+  constexpr auto rule = detail::complex_number<out> ? detail::pixel_rule::any : detail::pixel_rule::linear;
+  const stage::convert<channel_of<detail::parts_of<out>>> conversion{options.scale, options.offset};
+  detail::run_chain<rule>("convert", where, input, output, conversion, {}, true);
 }
 
 /// `saturate_cast` of `function(pixel)`. For the GPU, the function's call operator is `APERTURE_HOST_DEVICE`. Pixels

@@ -8,7 +8,7 @@ namespace aperture {
 namespace detail {
 
 template <pyramid_step Step, executor Executor, class In, class Out>
-APERTURE_HIDDEN void run_pyramid(std::string_view name, const Executor& where, const In& input, Out& output,
+APERTURE_HIDDEN void run_pyramid(std::string_view name, const Executor& where, const In& input, Out&& output,
                                  border_mode border) {
   if constexpr (passes_checks<Executor, In, Out>) {
     using pixel = typename view_of<const In>::value_type;
@@ -47,14 +47,16 @@ APERTURE_HIDDEN void run_pyramid(std::string_view name, const Executor& where, c
 template <executor Executor, image_like In, image_like Out>
 APERTURE_HIDDEN void pyramid_down(const Executor& where, const In& input, Out&& output,
                                   border_mode border = border_mode::mirror) {
-  detail::run_pyramid<detail::pyramid_step::down>("pyramid_down", where, input, output, border);
+  detail::run_pyramid<detail::pyramid_step::down>("pyramid_down", where, detail::as_parts(input),
+                                                  detail::as_parts(output), border);
 }
 
 /// Puts the pixels at the even places, and interpolates by the same taps. Each side of the output is twice the input's,
 /// or one less, so that it can undo any `pyramid_down` that rounded up. Throws `argument_error` for any other size.
 template <executor Executor, image_like In, image_like Out>
 APERTURE_HIDDEN void pyramid_up(const Executor& where, const In& input, Out&& output) {
-  detail::run_pyramid<detail::pyramid_step::up>("pyramid_up", where, input, output, border_mode::replicate);
+  detail::run_pyramid<detail::pyramid_step::up>("pyramid_up", where, detail::as_parts(input), detail::as_parts(output),
+                                                border_mode::replicate);
 }
 
 }  // namespace aperture

@@ -1,6 +1,7 @@
 // Resizing by any ratio.
 #pragma once
 
+#include "aperture/image/detail/resampling_chain/launch.hpp"
 #include "aperture/image/detail/resize/launch.hpp"
 #include "aperture/image/detail/warp/launch.hpp"
 
@@ -11,6 +12,9 @@ struct resize_options {
   /// Widens the filter by the ratio where the image shrinks, so that every pixel counts. The weights are Pillow's: taps
   /// beyond the edge are dropped, the cubic has A = -0.5, and `nearest` becomes its BOX. `area` needs no widening.
   bool antialias = false;
+  /// For two or four channels, of which the last is straight alpha. Each colour counts as much as its alpha, so
+  /// transparent pixels leave no fringe. The result has straight alpha too, and no colour where that is 0.
+  bool premultiply = false;
 };
 
 /// The most rows, and the most channels in a row, that `resize` takes or makes.
@@ -18,9 +22,24 @@ inline constexpr index_t longest_resize_side = index_t{1} << 30;
 
 namespace detail {
 
-inline void require_resizable(const char* name, extent size, int channels) {
-  require(size.width * channels <= longest_resize_side && size.height <= longest_resize_side, "resize: the ", name,
-          " is ", size, ", but may have at most ", longest_resize_side, " rows, and as many channels in a row");
+inline void require_resizable(interpolation filter, extent input, extent output, int channels) {
+  require(filter <= interpolation::area, "resize: filter is ", static_cast<int>(filter), ", which is no interpolation");
+  for (const auto& [name, size] : {std::pair{"input", input}, {"output", output}}) {
+    require(size.width * channels <= longest_resize_side && size.height <= longest_resize_side, "resize: the ", name,
+            " is ", size, ", but may have at most ", longest_resize_side, " rows, and as many channels in a row");
+  }
+}
+
+template <executor Executor, class In, class Out, class Space>
+APERTURE_HIDDEN void resize_by_alpha(const Executor& where, const image_view<const In, Space>& input,
+                                     const image_view<Out, Space>& output, const resize_options& options) {
+  const safe_input<In, Executor> safe(where, input, output, false);
+  const placement boxes = whole_frames(input.size(), output.size(), options.filter, options.antialias);
+  launch_weighted<true>(resampling_source<In, image_view<const In, Space>, pixel_ops<>>{safe.view(), {}},
+                        resampling_sink<Out, image_view<Out, Space>, pixel_ops<>>{output, {}},
+                        [&](const auto& source, const auto& sink, const auto& /*borders*/) {
+                          launch_crops(where, source, sink, output.frames(), boxes, {});
+                        });
 }
 
 /// The texture unit's resize is a warp.
@@ -37,8 +56,8 @@ APERTURE_HIDDEN void resize_in_hardware(const Executor& where, const In& input, 
   });
 }
 
-template <executor Executor, class In, class Out>
-APERTURE_HIDDEN void run_resize(const Executor& where, const In& input, Out& output, const resize_options& options) {
+template <bool MayHaveAlpha, executor Executor, class In, class Out>
+APERTURE_HIDDEN void run_resize(const Executor& where, const In& input, Out&& output, const resize_options& options) {
   using space = memory_space_of<Executor>;
   using in = typename view_of<const In>::value_type;
   constexpr int channels = channel_count<in>;
@@ -47,11 +66,13 @@ APERTURE_HIDDEN void run_resize(const Executor& where, const In& input, Out& out
                 "the tuning holds a policy that does not apply to resize");
   const image_view<const in, space> source = as_view(input);
   const auto target = as_view(output);
-  require(options.filter <= interpolation::area, "resize: filter is ", static_cast<int>(options.filter),
-          ", which is no interpolation");
+  require_resizable(options.filter, source.size(), target.size(), channels);
+  require(MayHaveAlpha || !options.premultiply,
+          "resize: premultiply needs pixels of two or four channels, the last of them alpha");
   if (!check_resampling("resize", source, target)) return;
-  require_resizable("input", source.size(), channels);
-  require_resizable("output", target.size(), channels);
+  if constexpr (MayHaveAlpha) {
+    if (options.premultiply) return resize_by_alpha(where, source, target, options);
+  }
 
   const auto axis = [&](index_t from, index_t to) {
     return resize_axis{static_cast<int>(from), static_cast<int>(to), options.filter, options.antialias};
@@ -82,10 +103,13 @@ APERTURE_HIDDEN void run_resize(const Executor& where, const In& input, Out& out
 /// (`double` if either image is) and rounded once. An output that overlaps the input is right too, and costs a copy.
 ///
 /// Throws `argument_error` if the frame counts differ, the input is empty and the output is not, a side is beyond
-/// `longest_resize_side`, or the filter is out of range.
+/// `longest_resize_side`, the filter is out of range, or there is no alpha to premultiply by.
 template <executor Executor, image_like In, image_like Out>
 APERTURE_HIDDEN void resize(const Executor& where, const In& input, Out&& output, const resize_options& options = {}) {
-  if constexpr (detail::passes_checks<Executor, In, Out>) detail::run_resize(where, input, output, options);
+  if constexpr (detail::passes_checks<Executor, In, Out, detail::pixel_rule::linear>) {
+    detail::run_resize<detail::has_alpha<typename view_of<const In>::value_type>>(where, detail::as_parts(input),
+                                                                                  detail::as_parts(output), options);
+  }
 }
 
 }  // namespace aperture

@@ -17,16 +17,18 @@ template <interpolation Filter, class Pixel, class Space>
 class sampler {
   static_assert(Filter <= interpolation::lanczos,
                 "a sampler is nearest, linear, cubic or lanczos; a point has no area");
-  static_assert(detail::assert_pixel_types<Pixel>());
-  using working = detail::working_type<Pixel>;
+  using parts = detail::parts_of<Pixel>;
+  static_assert(detail::assert_pixel_types<parts>());
+  using working = detail::working_type<parts>;
 
  public:
   /// The image's channels as `float`, or as `double` if they are. `saturate_cast` turns it into a pixel.
-  using value_type = with_channel<Pixel, working>;
+  using value_type = detail::complex_like<with_channel<parts, working>, Pixel>;
 
   /// Throws `argument_error` if the image is empty.
   explicit sampler(const image_view<const Pixel, Space>& image, const sampler_options& options = {})
-      : image_{detail::reader_of(image), image.size(), options.border, detail::pixel_of<Pixel>(options.border_value)} {
+      : image_{detail::reader_of(detail::as_parts(image)), image.size(), options.border,
+               detail::pixel_of<parts>(options.border_value)} {
     detail::require(!image.empty(), "sampler: the image is empty");
     detail::require_border("sampler", options.border);
   }
@@ -37,11 +39,61 @@ class sampler {
     requires std::is_arithmetic_v<X> && std::is_arithmetic_v<Y>
   APERTURE_INLINE value_type operator()(X x, Y y, index_t frame = 0) const {
     using coordinate = std::conditional_t<std::same_as<X, float> && std::same_as<Y, float>, float, double>;
-    return image_.template sample<Filter, working>(static_cast<coordinate>(x), static_cast<coordinate>(y), frame);
+    return detail::relabelled<value_type>(
+        image_.template sample<Filter, working>(static_cast<coordinate>(x), static_cast<coordinate>(y), frame));
+  }
+
+  template <class X, class Y, std::floating_point Frame>
+  [[deprecated("the frame's fraction is dropped; cast it, or use make_volume_sampler to interpolate between frames")]]
+  APERTURE_INLINE value_type operator()(X x, Y y, Frame frame) const {
+    return (*this)(x, y, static_cast<index_t>(frame));
   }
 
  private:
-  detail::bordered_image<Pixel, detail::memory_reader<Pixel, Space>> image_;
+  detail::bordered_image<parts, detail::memory_reader<parts, Space>> image_;
+};
+
+/// Interpolates trilinearly in a stack of frames. It is used as a `sampler` is, and has its border on all three axes.
+template <class Pixel, class Space>
+class volume_sampler {
+  using plane_sampler = sampler<interpolation::linear, Pixel, Space>;
+
+ public:
+  using value_type = typename plane_sampler::value_type;
+
+  /// Throws `argument_error` if the volume is empty.
+  explicit volume_sampler(const image_view<const Pixel, Space>& volume, const sampler_options& options = {})
+      : planes_(volume, options),
+        frames_(volume.frames()),
+        border_(options.border),
+        outside_(saturate_cast<parts>(detail::pixel_of<detail::parts_of<Pixel>>(options.border_value))) {}
+
+  /// The value at column x, row y and frame z.
+  template <detail::plain_number X, detail::plain_number Y, detail::plain_number Z>
+  APERTURE_INLINE value_type operator()(X x, Y y, Z z) const {
+    using working = channel_of<parts>;
+    using coordinate = std::conditional_t<std::same_as<Z, float>, float, double>;
+    const auto depth = detail::split<working>(detail::bounded(static_cast<coordinate>(z)));
+    const auto plane = [&](index_t which) {
+      const index_t frame = detail::border_index(which, frames_, border_);
+      return frame < 0 ? outside_ : detail::relabelled<parts>(planes_(x, y, frame));
+    };
+    parts value = plane(depth.whole);
+    const parts next = plane(depth.whole + 1);
+    for (int c = 0; c < channel_count<parts>; ++c) {
+      channel_at(value, c) = detail::between<false>(channel_at(value, c), channel_at(next, c),
+                                                    detail::proper_fraction<working>(depth.fraction));
+    }
+    return detail::relabelled<value_type>(value);
+  }
+
+ private:
+  using parts = detail::parts_of<value_type>;
+
+  plane_sampler planes_;
+  index_t frames_;
+  border_mode border_;
+  parts outside_;
 };
 
 /// A sampler of an image or a view, which must outlive it: `make_sampler<interpolation::cubic>(photo)`.
@@ -49,6 +101,12 @@ template <interpolation Filter, image_like Image>
 auto make_sampler(const Image& image, const sampler_options& options = {}) {
   const auto view = detail::readable(image);
   return sampler<Filter, typename decltype(view)::value_type, typename decltype(view)::memory_space>(view, options);
+}
+
+/// The same for a stack of frames that is a volume.
+template <image_like Image>
+auto make_volume_sampler(const Image& volume, const sampler_options& options = {}) {
+  return volume_sampler(detail::readable(volume), options);
 }
 
 }  // namespace aperture

@@ -39,6 +39,7 @@ struct gaussian_stage {
   using is_stage = void;
   template <class In>
   using result = In;
+  static constexpr bool is_linear = true;
 
   template <class In, class Out, class Binder>
   auto bind(Binder& context) const {
@@ -68,6 +69,7 @@ struct box_stage {
   using is_stage = void;
   template <class In>
   using result = In;
+  static constexpr bool is_linear = true;
 
   template <class In, class Out, class Binder>
   auto bind(Binder& context) const {
@@ -104,6 +106,7 @@ struct gaussian {
   using is_stage = void;
   template <class In>
   using result = In;
+  static constexpr bool is_linear = true;
 
   template <class In, class Out, class Binder>
   auto bind(Binder& context) const {

@@ -1,4 +1,5 @@
-// Statistics on the GPU, through CUB. They have a header of their own, because CUB takes seconds to compile.
+// Histograms and other reductions on the GPU, through CUB. They have a header of their own, because CUB takes seconds
+// to compile.
 #pragma once
 
 #include <thrust/iterator/counting_iterator.h>

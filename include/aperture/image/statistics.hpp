@@ -1,23 +1,39 @@
-// Minimum, maximum, mean and histogram, over every frame of an image. Each call waits for the executor, and leaves
-// out values that are NaN. The GPU needs statistics.cuh.
+// Extremes, mean, variance and histogram. Values that are NaN are left out. On the GPU a histogram needs
+// statistics.cuh.
 #pragma once
 
 #include <array>
-#include <limits>
 #include <optional>
+#include <vector>
 
-#include "aperture/core/pixel.hpp"
+#include "aperture/core/copy.hpp"
+#include "aperture/core/detail/arguments.hpp"
+#include "aperture/core/detail/memory/scratch.hpp"
 #include "aperture/image/detail/reductions.hpp"
+#include "aperture/image/detail/statistics/kernel.hpp"
 
 namespace aperture {
 
-/// Where `count` is 0, the rest are NaN.
+struct pixel_place {
+  index_t x = -1;
+  index_t y = -1;
+  index_t frame = -1;
+
+  friend bool operator==(const pixel_place&, const pixel_place&) = default;
+};
+
+/// Where `count` is 0, the other numbers are NaN, and the places are -1.
 struct channel_statistics {
   double minimum;
   double maximum;
   double mean;
   /// The values that are not NaN.
   index_t count;
+  /// The mean of the squared distances from the mean, as NumPy's `var`. It is NaN if a value is infinite.
+  double variance = 0;
+  /// The first pixel with that value, counting along rows, and then through frames.
+  pixel_place minimum_at{};
+  pixel_place maximum_at{};
 };
 
 struct histogram_options {
@@ -60,35 +76,57 @@ class pixel_sequence {
 template <class Executor, class Image>
 using pixels_of = pixel_sequence<typename view_of<const Image>::value_type, memory_space_of<Executor>>;
 
-/// The statistics of some pixels, with each sum in place of its mean.
-template <int Channels>
-struct partial_statistics {
-  channel_statistics of[Channels];
+struct finish_statistics {
+  extent size;
 
-  friend APERTURE_INLINE partial_statistics operator+(partial_statistics a, const partial_statistics& b) {
-    for (int i = 0; i < Channels; ++i) {
-      a.of[i] = {smaller(a.of[i].minimum, b.of[i].minimum), larger(a.of[i].maximum, b.of[i].maximum),
-                 a.of[i].mean + b.of[i].mean, a.of[i].count + b.of[i].count};
-    }
-    return a;
+  APERTURE_INLINE channel_statistics operator()(const summary& all, index_t minimum_at, index_t maximum_at) const {
+    const auto none = not_a_number<double>();
+    if (all.count == 0) return {none, none, none, 0, none};
+    const auto count = static_cast<double>(all.count);
+    const bool finite = is_finite(all.minimum) && is_finite(all.maximum);
+    return {all.minimum,       all.maximum,      all.sum / count, all.count, finite ? all.deviations / count : none,
+            place(minimum_at), place(maximum_at)};
+  }
+
+  [[nodiscard]] APERTURE_INLINE pixel_place place(index_t pixel) const {
+    return {pixel % size.width, pixel / size.width % size.height, pixel / size.area()};
   }
 };
 
-template <class Pixels, int Channels>
-struct pixel_statistics {
-  Pixels pixels;
-  channel_statistics none{std::numeric_limits<double>::infinity(), -std::numeric_limits<double>::infinity(), 0, 0};
+template <executor Executor, class Pixel, class Space>
+APERTURE_HIDDEN void launch_statistics(const Executor& where, const image_view<const Pixel, Space>& image,
+                                       const image_view<channel_statistics, Space>& results) {
+  assert_pixel_types<Pixel>();
+  constexpr int threads = runs_gpu_tiles<Executor> ? 256 : 1;
+  using first = summarise_tiles<threads, Pixel, Space>;
+  using second = merge_tiles<threads, Pixel, Space, channel_statistics, finish_statistics>;
+  if (results.empty()) return;
+  const auto groups = grouped_image<Pixel, Space>::of(image);
+  const tile_grid grid = image.empty() ? tile_grid{} : groups.tiles();
+  scratch_pool<Space> scratch(where, scratch_life::call);
+  const auto tiles = scratch.template take<summary>(grid.count() * channel_count<Pixel>);
+  const double effort = 4. * static_cast<double>(image.size().area() * image.frames() * channel_count<Pixel>);
+  if (!image.empty()) launch_tiles(where, grid.count(), first::shared_bytes, effort, first{groups, grid, tiles.get()});
+  launch_tiles(where, results.size().area(), second::shared_bytes, 0,
+               second{groups, tiles.get(), grid.count() / results.height(), results, {image.size()}});
+}
 
-  APERTURE_HOST_DEVICE partial_statistics<Channels> operator()(index_t which) const {
-    const auto& one = pixels[which];
-    partial_statistics<Channels> result;
-    for (int i = 0; i < Channels; ++i) {
-      const auto value = saturate_cast<double>(channel_at(one, i));
-      result.of[i] = is_nan(value) ? none : channel_statistics{value, value, value, 1};
-    }
-    return result;
-  }
-};
+/// With `rows` results for each channel.
+template <executor Executor, class Image>
+APERTURE_HIDDEN auto statistics_on_host(const Executor& where, const Image& image, index_t rows) {
+  using space = memory_space_of<Executor>;
+  constexpr int channels = channel_count<typename view_of<const Image>::value_type>;
+  static_assert(std::same_as<typename view_of<const Image>::memory_space, space>,
+                "the image must be in the executor's memory");
+  scratch_pool<space> scratch(where, scratch_life::call);
+  const auto memory = scratch.template take<channel_statistics>(extent{channels, rows});
+  const image_view<channel_statistics, space> results{memory.get(), {channels, rows}};
+  launch_statistics(where, readable(image), results);
+  std::vector<std::array<channel_statistics, channels>> found(static_cast<std::size_t>(rows));
+  if (rows > 0) aperture::copy(where, results, make_host_view(found.front().data(), results.size()));
+  where.wait();
+  return found;
+}
 
 template <class Pixels>
 struct pixel_bin {
@@ -107,25 +145,38 @@ struct pixel_bin {
 
 }  // namespace detail
 
-/// An array with an entry for each channel. Sums are in `double`, and so exact for integers.
+/// Over every frame: an array with an entry for each channel. Sums are in `double`, and so exact for integers. It waits
+/// for the executor.
 template <executor Executor, image_like Image>
 APERTURE_HIDDEN auto statistics(const Executor& where, const Image& image) {
-  constexpr int channels = channel_count<typename view_of<const Image>::value_type>;
-  const detail::pixel_statistics<detail::pixels_of<Executor, Image>, channels> item{{where, image}};
-  detail::partial_statistics<channels> total;
-  for (auto& one : total.of) one = item.none;
-  if (const index_t count = item.pixels.count(); count > 0) {
-    total = detail::reductions<memory_space_of<Executor>>::sum(where, count, item, total);
-  }
-  for (channel_statistics& one : total.of) {
-    one.mean = one.count == 0 ? detail::not_a_number<double>() : one.mean / static_cast<double>(one.count);
-    if (one.count == 0) one.minimum = one.maximum = one.mean;
-  }
-  return std::to_array(total.of);
+  return std::array(detail::statistics_on_host(where, image, 1).front());
+}
+
+/// The same for each frame, as a vector of such arrays.
+template <executor Executor, image_like Image>
+APERTURE_HIDDEN auto frame_statistics(const Executor& where, const Image& image) {
+  return detail::statistics_on_host(where, image, as_view(image).frames());
+}
+
+/// Writes them to an image of `channel_statistics` in the executor's memory, and does not wait, so a CUDA graph can
+/// record it. That has a column for each channel, and either one row for all the frames or a row for each. Throws
+/// `argument_error` for any other shape.
+template <executor Executor, image_like Image, image_like Results>
+APERTURE_HIDDEN void statistics(const Executor& where, const Image& image, Results&& results) {
+  detail::assert_memory<Executor, Image, Results>();
+  static_assert(std::same_as<typename view_of<Results>::value_type, channel_statistics>,
+                "statistics: the results are an image of channel_statistics");
+  const auto pixels = detail::readable(image);
+  const auto found = as_view(results);
+  detail::require_shape(
+      "statistics: the image of results", found,
+      {channel_count<typename view_of<const Image>::value_type>, found.height() == 1 ? 1 : pixels.frames()});
+  detail::launch_statistics(where, pixels, found);
 }
 
 /// Counts the values of one channel. A bin holds its lower edge, and the last also holds `high`, as in NumPy. Values
-/// outside the range are not counted. Throws `argument_error` for an option that is out of range.
+/// outside the range are not counted. It waits for the executor. Throws `argument_error` for an option that is out of
+/// range.
 template <executor Executor, image_like Image>
 APERTURE_HIDDEN std::vector<index_t> histogram(const Executor& where, const Image& image,
                                                const histogram_options& options = {}) {

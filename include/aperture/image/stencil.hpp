@@ -17,7 +17,7 @@ struct neighbourhood {
 };
 
 template <class In, class Out, int Width, int Height, class Function>
-struct user_op : fixed_traits<In, Out, false, Width, Height> {
+struct user_op : fixed_traits<In, parts_of<Out>, false, Width, Height> {
   using sum = float;
   static constexpr bool guarded = true;
   static constexpr bool splits_ragged_patches = true;
@@ -25,8 +25,8 @@ struct user_op : fixed_traits<In, Out, false, Width, Height> {
   Function function;
 
   template <class At>
-  APERTURE_INLINE Out operator()(const At& at) const {
-    return saturate_cast<Out>(call_user(function, neighbourhood<In, Width, Height, At>{at}));
+  APERTURE_INLINE parts_of<Out> operator()(const At& at) const {
+    return relabelled<parts_of<Out>>(saturate_cast<Out>(call_user(function, neighbourhood<In, Width, Height, At>{at})));
   }
 };
 
@@ -43,8 +43,7 @@ struct user_stage {
 
   using is_stage = void;
   template <class In>
-  using result = std::remove_cvref_t<
-      std::invoke_result_t<const Function&, const neighbourhood<In, Width, Height, any_window<In>>&>>;
+  using result = typename user_result<Function, neighbourhood<In, Width, Height, any_window<In>>>::type;
 
   template <class In, class Out, class Binder>
   auto bind(Binder& context) const {

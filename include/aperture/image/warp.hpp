@@ -32,6 +32,11 @@ constexpr void assert_warpable() {
                 "the tuning holds a policy that does not apply to warps");
 }
 
+inline warp_matrix output_to_input(const warp_matrix& matrix, const warp_options& options) {
+  require(is_finite(matrix), "warp: the matrix holds a number that is not finite");
+  return options.inverse ? matrix : inverse(matrix);
+}
+
 }  // namespace detail
 
 /// Moves each point p of every frame to `matrix(p)`. The output may have any size, and channels of another type. Its
@@ -44,9 +49,8 @@ template <executor Executor, image_like In, image_like Out>
 APERTURE_HIDDEN void warp(const Executor& where, const In& input, Out&& output, const warp_matrix& matrix,
                           const warp_options& options = {}) {
   detail::assert_warpable<Executor, In, Out>();
-  detail::require(detail::is_finite(matrix), "warp: the matrix holds a number that is not finite");
-  const detail::matrix_map map{options.inverse ? matrix : inverse(matrix)};
-  if constexpr (detail::passes_checks<Executor, In, Out>)
+  const detail::matrix_map map{detail::output_to_input(matrix, options)};
+  if constexpr (detail::passes_checks<Executor, In, Out, detail::pixel_rule::linear>)
     detail::run_any_warp("warp", where, input, as_view(output), map, options);
 }
 
@@ -71,7 +75,7 @@ APERTURE_HIDDEN void remap(const Executor& where, const In& input, Out&& output,
   const detail::safe_input<coordinate, Executor> x(where, xs, target, false);
   const detail::safe_input<coordinate, Executor> y(where, as_view(map_y), target, false);
   const detail::table_map<coordinate, space> map{x.view(), y.view(), 1};
-  if constexpr (detail::passes_checks<Executor, In, Out>)
+  if constexpr (detail::passes_checks<Executor, In, Out, detail::pixel_rule::linear>)
     detail::run_any_warp("remap", where, input, target, map, options);
 }
 
@@ -99,7 +103,7 @@ APERTURE_HIDDEN void remap(const Executor& where, const In& input, Out&& output,
             {all.frames(), all.frame_stride()}};
   };
   const detail::table_map<coordinate, space> both{part(0), part(1), 2};
-  if constexpr (detail::passes_checks<Executor, In, Out>)
+  if constexpr (detail::passes_checks<Executor, In, Out, detail::pixel_rule::linear>)
     detail::run_any_warp("remap", where, input, target, both, options);
 }
 

@@ -6,13 +6,14 @@
 #include "aperture/core/copy.hpp"
 #include "aperture/core/detail/arguments.hpp"
 #include "aperture/core/detail/memory/scratch.hpp"
+#include "aperture/image/detail/complex_parts.hpp"
 #include "aperture/image/detail/readers.hpp"
 #include "aperture/image/detail/tile_style.hpp"
 
 namespace aperture::detail {
 
-/// What a call asks of its two pixel types.
-enum class pixel_rule : unsigned char { any, channel_types, same_channels };
+/// What a call asks of its two pixel types. `linear` is `same_channels`, with a complex pixel as two.
+enum class pixel_rule : unsigned char { any, channel_types, same_channels, linear };
 
 template <class In, class Out, pixel_rule Rule>
 struct pixel_check {
@@ -21,6 +22,10 @@ struct pixel_check {
   static_assert(known, "a channel is uint8_t, uint16_t, int16_t, half, float or double");
   static_assert(!known || alike, "the output must have as many channels as the input");
   static constexpr bool passed = known && alike;
+};
+
+template <class In, class Out>
+struct pixel_check<In, Out, pixel_rule::linear> : pixel_check<parts_of<In>, parts_of<Out>, pixel_rule::same_channels> {
 };
 
 template <class Executor, class In, class Out, pixel_rule Rule = pixel_rule::same_channels>
@@ -73,7 +78,7 @@ inline constexpr bool filters_in_hardware = Executor::tuning_type::template has<
 
 template <class Executor, class In, class Out>
 constexpr void assert_resamplable() {
-  static_cast<void>(passes_checks<Executor, In, Out>);
+  static_cast<void>(passes_checks<Executor, In, Out, pixel_rule::linear>);
   static_assert(!filters_in_hardware<Executor> || !Executor::tuning_type::template has<pixel_memory> ||
                     pixel_memory_of<Executor> == pixel_memory::texture,
                 "tune::hardware_filtering reads a texture");

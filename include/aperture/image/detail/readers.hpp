@@ -3,6 +3,7 @@
 
 #include "aperture/image/border.hpp"
 #include "aperture/image/detail/box.hpp"
+#include "aperture/image/detail/complex_parts.hpp"
 #include "aperture/image/detail/registers.hpp"
 
 namespace aperture::detail {
@@ -63,7 +64,7 @@ struct texture_reader {
   [[nodiscard]] APERTURE_INLINE Unit read(index_t column, int channel, index_t row, index_t /*frame*/) const {
     const auto whole = call_user(texture, static_cast<int>(column), static_cast<int>(row));
     if constexpr (sizeof(Unit) == sizeof(whole)) {
-      return whole;
+      return relabelled<Unit>(whole);
     } else {
       Unit chosen = whole[0];  // A run-time index would move the pixel out of its registers.
       APERTURE_UNROLL

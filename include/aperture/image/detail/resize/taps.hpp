@@ -86,10 +86,10 @@ class window_rule {
  public:
   using record = tap_window<T>;
 
-  explicit window_rule(const resize_axis& axis)
-      : axis_(axis), widening_(axis.antialias ? std::max(axis.scale, 1.) : 1), step_(static_cast<T>(1 / widening_)) {
-    const double span = is_box() ? std::max(axis.scale, 1.) : 2 * radius_of(axis.filter) * widening_;
-    most_taps_ = static_cast<int>(std::min<double>(std::ceil(span) + 1, axis.from));
+  APERTURE_HOST_DEVICE explicit window_rule(const resize_axis& axis)
+      : axis_(axis), widening_(axis.antialias ? larger(axis.scale, 1.) : 1), step_(static_cast<T>(1 / widening_)) {
+    const double span = is_box() ? larger(axis.scale, 1.) : 2 * radius_of(axis.filter) * widening_;
+    most_taps_ = static_cast<int>(smaller<double>(::ceil(span) + 1, axis.from));
   }
 
   [[nodiscard]] int most_taps() const { return most_taps_; }

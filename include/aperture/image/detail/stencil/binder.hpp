@@ -9,6 +9,7 @@
 
 #include "aperture/core/detail/memory/scratch.hpp"
 #include "aperture/image/border.hpp"
+#include "aperture/image/detail/complex_parts.hpp"
 #include "aperture/image/detail/stencil/defaults.hpp"
 #include "aperture/image/tuning.hpp"
 
@@ -88,14 +89,20 @@ class APERTURE_HIDDEN binder {
   bool overflowed_ = false;
 };
 
+template <class In, class Out, class Binder, class Stage>
+auto bind_stage(Binder& context, const Stage& given) {
+  if constexpr (complex_number<Out> && requires { given.check_complex(); }) given.check_complex();
+  return given.template bind<seen_by<Stage, In>, seen_by<Stage, Out>>(context);
+}
+
 /// The ops of the stages from `Index` on, as a tuple of links. Each stage but the last chooses its own output type.
 template <class In, class Out, std::size_t Index = 0, class Binder, class... Stages>
 auto bind_stages(Binder& context, const std::tuple<Stages...>& stages) {
   if constexpr (Index + 1 == sizeof...(Stages)) {
-    return std::get<Index>(stages).template bind<In, Out>(context);
+    return bind_stage<In, Out>(context, std::get<Index>(stages));
   } else {
-    using between = typename std::tuple_element_t<Index, std::tuple<Stages...>>::template result<In>;
-    const auto own = std::get<Index>(stages).template bind<In, between>(context);
+    using between = stage_result<std::tuple_element_t<Index, std::tuple<Stages...>>, In>;
+    const auto own = bind_stage<In, between>(context, std::get<Index>(stages));
     return std::tuple_cat(own, bind_stages<between, Out, Index + 1>(context, stages));
   }
 }

@@ -72,7 +72,7 @@ APERTURE_HIDDEN void run_any_warp(std::string_view name, const Executor& where, 
   if constexpr (filters_in_hardware<Executor>) {
     run_warp<linear>(name, where, input, output, map, options);
   } else {
-    run_warp<nearest, linear, cubic, lanczos>(name, where, input, output, map, options);
+    run_warp<nearest, linear, cubic, lanczos>(name, where, as_parts(input), as_parts(output), map, options);
   }
 }
 

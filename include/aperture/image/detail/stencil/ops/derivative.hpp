@@ -88,6 +88,7 @@ struct derivative_stage {
   static_assert(Size == 3 || Size == 5 || Size == 7 || Size == (Result == derivative::laplacian ? 1 : scharr_size),
                 "the size is 3, 5 or 7; or `scharr` for a gradient; or 1 for a Laplacian");
   using is_stage = void;
+  static constexpr bool is_linear = Result != derivative::l1 && Result != derivative::l2;
 
   /// A magnitude keeps its type. A signed result needs a wider one.
   template <class In, class Channel = channel_of<In>>

@@ -7,7 +7,8 @@
 //   any_size   a reduction of a window, with `size`, `anchor`, `taps` and `finish(sum)`
 //   banded     a separable filter of bytes, as matrices for the tensor cores
 //
-// Tile code counts in *units*: single channels where an op treats each apart, and otherwise whole pixels.
+// Tile code counts in *units*: single channels where an op treats each apart, and otherwise whole pixels. To an op, a
+// complex pixel is two channels.
 #pragma once
 
 #include "aperture/core/pixel.hpp"

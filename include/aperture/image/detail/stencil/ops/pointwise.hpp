@@ -1,6 +1,8 @@
 // The ops that look at one pixel.
 #pragma once
 
+#include "aperture/image/border.hpp"
+#include "aperture/image/detail/complex_parts.hpp"
 #include "aperture/image/detail/stencil/ops/linear.hpp"
 
 namespace aperture::detail {
@@ -48,11 +50,33 @@ struct convert_op : op_traits<op_kind::pixel, In, Out, true> {
   }
 };
 
+/// Each channel has its own scale and offset. A real pixel can become the real part of a complex one.
+template <class In, class Out>
+struct normalize_op : op_traits<op_kind::pixel, In, Out, false> {
+  static_assert(assert_pixel_types<In, Out>());
+
+  real_arithmetic<In, Out> finish[channel_count<In>];
+
+  normalize_op(const channel_values& scale, const channel_values& offset) {
+    for (int c = 0; c < channel_count<In>; ++c) finish[c] = {scale.channel[c], offset.channel[c]};
+  }
+
+  APERTURE_INLINE Out operator()(const In& value) const {
+    Out result{};
+    APERTURE_UNROLL
+    for (int c = 0; c < channel_count<In>; ++c)
+      channel_at(result, c) = finish[c](static_cast<working_type<In, Out>>(channel_at(value, c)));
+    return result;
+  }
+};
+
 template <class In, class Out, class Function>
-struct transform_op : op_traits<op_kind::pixel, In, Out, false> {
+struct transform_op : op_traits<op_kind::pixel, parts_of<In>, parts_of<Out>, false> {
   Function function;
 
-  APERTURE_INLINE Out operator()(const In& value) const { return saturate_cast<Out>(call_user(function, value)); }
+  APERTURE_INLINE parts_of<Out> operator()(const parts_of<In>& value) const {
+    return relabelled<parts_of<Out>>(saturate_cast<Out>(call_user(function, relabelled<In>(value))));
+  }
 };
 
 template <class Function>
