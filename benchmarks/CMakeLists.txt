@@ -12,6 +12,7 @@ aperture_add(aperture_benchmarks ${kind}
   fourier/fourier_gpu.cu fourier/fourier_cpu.cpp fourier/workloads.cpp
   image/filters_gpu.cu image/filters_cpu.cpp image/filter_workloads.cpp
   image/resampling_gpu.cu image/resampling_cpu.cpp image/resampling_workloads.cpp image/workloads.cpp
+  image/network_input.cpp image/statistics_gpu.cu
   sar/backprojection_gpu.cu sar/backprojection_cpu.cpp sar/scenes.cpp
   study/image_rows.cu study/sar_rows.cu study/study.cu study/textbook_cpu.cpp study/workloads.cpp
   support/main.cpp support/suite.cpp)

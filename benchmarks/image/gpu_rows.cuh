@@ -30,4 +30,12 @@ inline void add_gpu_row(const std::string& row, const workload& work, const std:
   });
 }
 
+/// A copy that reads and writes `traffic` bytes in all.
+inline void add_copy_row(const std::string& row, double traffic) {
+  const ap::gpu where{timed_stream()};
+  const frame_shape half{{reference::storage::u8}, {4096, static_cast<ap::index_t>(traffic) / 8192}};
+  const auto copy = [=](auto in, auto out) { ap::copy(where, in, out); };
+  add_gpu_row(row, {half, half, {}}, [=] { return typed<std::byte, std::byte>(where, copy); }, false);
+}
+
 }  // namespace benchmarks

@@ -1,4 +1,5 @@
 // Resizes and warps on the CPU, beside OpenCV's on as many threads.
+#include "benchmarks/image/network_input.hpp"
 #include "benchmarks/image/peers.hpp"
 #include "benchmarks/image/resamplers.hpp"
 #include "benchmarks/support/rows.hpp"
@@ -18,6 +19,7 @@ void add_rows(int threads) {
     add_cpu_row(peer_row("opencv", task) + suffix, task.work(), opencv_resampler(task, threads), false);
 #endif
   }
+  add_cpu_row("more/crops_nv12" + suffix, network_workload(), network_input(ap::cpu{.threads = threads}));
 }
 
 }  // namespace

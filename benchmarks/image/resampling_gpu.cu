@@ -2,6 +2,7 @@
 #include <map>
 
 #include "benchmarks/image/gpu_rows.cuh"
+#include "benchmarks/image/network_input.hpp"
 #include "benchmarks/image/peers.hpp"
 #include "benchmarks/image/resamplers.hpp"
 #include "benchmarks/support/rows.hpp"
@@ -14,13 +15,6 @@ filter make_resampler(const ap::gpu& where, const resampling& task) {
   if (task.kind == geometry::rotate && task.type.bytes() == 1) return rotator<std::uint8_t>(where, task);
   if (task.kind == geometry::rotate && task.type.bytes() == 4) return rotator<float>(where, task);
   return library_resampler(where, task);
-}
-
-void add_copy_row(const ap::gpu& where, const resampling& task) {
-  const frame_shape half{{reference::storage::u8}, {4096, static_cast<ap::index_t>(task.work().traffic()) / 8192}};
-  const auto copy = [=](auto in, auto out) { ap::copy(where, in, out); };
-  add_gpu_row(
-      peer_row("ceiling", task), {half, half, {}}, [=] { return typed<std::byte, std::byte>(where, copy); }, false);
 }
 
 /// Each input becomes a texture at its first call, before the timing. The counter `error` is what this row is for.
@@ -46,8 +40,10 @@ void add_resampling_on_gpu() {
 #if APERTURE_HAS_NPP
     if (!task.antialias) add_gpu_row(peer_row("npp", task), task.work(), [=] { return npp_resampler(task); }, false);
 #endif
-    add_copy_row(where, task);
+    add_copy_row(peer_row("ceiling", task), task.work().traffic());
   }
+  add_gpu_row("more/crops_nv12", network_workload(), [=] { return network_input(where); });
+  add_copy_row("ceiling/crops_nv12", network_workload().traffic());
   add_hardware_row(where);
 }
 

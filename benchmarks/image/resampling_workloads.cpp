@@ -101,6 +101,8 @@ const std::vector<resampling>& resampling_tasks() {
       {"more/resize_up_cubic_rgb8", resize, rgb8, small, large, cubic},
       {"more/resize_down_lanczos_rgb8", resize, rgb8, large, middle, lanczos},
       {"more/resize_down_area_f32", resize, f32, large, middle, area},
+      {"more/resize_down_antialias_rgb8", resize, rgb8, large, middle, linear, true},
+      {"more/resize_one_thumbnail_rgb8", resize, rgb8, large, {256, 256}, lanczos, true},
       {"more/thumbnails_rgb8", resize, rgb8, {3840, 2160}, {224, 224}, linear, true, 32},
       {"more/thumbnails_area_rgb8", resize, rgb8, {3840, 2160}, {224, 224}, area, false, 32},
       {"more/rotate_u8", rotate, u8, large, large},

@@ -16,6 +16,7 @@ int main(int argc, char** argv) {
   benchmarks::add_backprojection_on_gpu();
   benchmarks::add_filters_on_gpu();
   benchmarks::add_resampling_on_gpu();
+  benchmarks::add_statistics_on_gpu();
   benchmarks::add_fourier_on_gpu();
   benchmarks::add_study_on_gpu();
 #endif

@@ -9,6 +9,7 @@ void add_filters_on_gpu();
 void add_filters_on_cpu();
 void add_resampling_on_gpu();
 void add_resampling_on_cpu();
+void add_statistics_on_gpu();
 void add_fourier_on_gpu();
 void add_fourier_on_cpu();
 void add_study_on_gpu();

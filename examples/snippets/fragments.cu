@@ -62,6 +62,13 @@ void resampling(photo_view photo, ap::rectangle face, photo_view doubled, photo_
   ap::remap(gpu, photo, undistorted, map_x, map_y, {.border = ap::border_mode::replicate});
 }
 
+void network_input(ap::device_view<std::uint8_t> surface, const std::vector<ap::rectangle>& boxes) {
+  ap::device_image<ap::half> tensor(gpu, {224, 224}, 3 * std::ssize(boxes));  // N x 3 x 224 x 224
+  const auto crops = ap::stage::crops(boxes, {.letterbox = true, .border_value = 114});
+  const ap::stage::normalize imagenet{.scale = {1 / 58.395, 1 / 57.12, 1 / 57.375}, .offset = {-2.118, -2.036, -1.804}};
+  ap::apply(gpu, ap::as_nv12(surface, ap::ycbcr::bt709_limited), ap::as_planar(tensor), crops | imagenet);
+}
+
 void transforms(field_view image, field_view spectrum, field_view volume, field_view shifted, field_view profiles) {
   auto plan = ap::make_fft_plan<float>(gpu, image.size(), {.frames = image.frames()});
   plan.forward(image, spectrum);
@@ -81,6 +88,10 @@ void frequency_domain(ap::extent size, grey_view input, grey_view output) {
   auto filter = ap::make_frequency_filter<float>(gpu, size, {.canvas = canvas});
   filter.set_transfer(low_pass{});  // or an image of gains, in FFT order
   filter.apply(input, output);      // any number of frames
+
+  ap::device_image<float> mask(gpu, canvas);
+  ap::circular_mask(gpu, mask, 0.1);  // cycles a pixel
+  filter.set_transfer(mask, ap::frequency_order::centered);
 }
 
 void propagation(field_view field, field_view refocused, grey_view planes) {

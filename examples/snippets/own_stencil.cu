@@ -1,6 +1,5 @@
 // The manual's example of a chain with a stencil of one's own.
 #include <aperture/image.cuh>
-#include <aperture/image/statistics.cuh>
 #include <iostream>
 
 namespace ap = aperture;

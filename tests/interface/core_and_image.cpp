@@ -134,3 +134,37 @@ void use_resampling(ap::host_view<float> image, ap::host_view<ap::complex<float>
   const sampler made = ap::make_sampler<cubic>(image, ap::sampler_options{.border = wrap, .border_value = 0});
   use(sampler::value_type{made(0.5, 0.5, 0)}, sampler(image));
 }
+
+void use_complex_pixels(ap::host_view<float> image, ap::host_view<ap::complex<float>> field) {
+  constexpr ap::cpu cpu;
+  ap::complex<float> z{};
+  use(ap::abs(z), ap::arg(z), -z, z + 1, 1 + z, z - 1, 1 - z, 2 * z, z / 2, 2 / z, z / z);
+  use(((z += z) -= 1) *= 2, z /= z);
+  ap::convert(cpu, image, field);
+  ap::gaussian_blur(cpu, field, field, {.sigma = 1});
+  ap::box_blur(cpu, field, field, {3, 3});
+  ap::sobel_x(cpu, field, field);
+  ap::pyramid_down(cpu, field, field);
+  ap::resize(cpu, field, field);
+  ap::warp(cpu, field, field, {});
+  ap::remap(cpu, field, field, image, image);
+}
+
+void use_pipelines(ap::host_view<std::uint8_t> bytes, ap::host_view<ap::pixel<std::uint8_t, 2>> pairs,
+                   ap::host_view<float> planes, const std::vector<ap::rectangle>& boxes) {
+  namespace stage = ap::stage;
+  constexpr ap::cpu cpu;
+  constexpr auto cubic = ap::interpolation::cubic;
+  const ap::crop_options options{.filter = cubic, .antialias = true, .letterbox = true, .border_value = 0};
+  ap::apply(cpu, ap::as_nv12(bytes, ap::ycbcr::bt601_limited), ap::as_planar(planes),
+            stage::crops(boxes, options) | stage::normalize{.scale = 1, .offset = 0});
+  use(ap::as_nv12(bytes, pairs, ap::ycbcr::bt601_full), ap::ycbcr::bt709_limited, ap::ycbcr::bt709_full,
+      stage::premultiplied(stage::resize{.filter = cubic, .antialias = true}), stage::warp({}, ap::warp_options{}),
+      stage::crops(ap::device_view<ap::rectangle>{}), ap::resize_options{.premultiply = true});
+
+  const ap::volume_sampler<float, ap::host_memory> volume = ap::make_volume_sampler(planes, {});
+  const ap::channel_statistics found = ap::frame_statistics(cpu, planes)[0][0];
+  use(volume(0.5, 0.5, 0.5), found.variance, found.minimum_at == ap::pixel_place{.x = 0, .y = 0, .frame = 0},
+      found.maximum_at);
+  ap::statistics(cpu, planes, ap::host_view<ap::channel_statistics>{});
+}

@@ -10,6 +10,7 @@ void use_transforms(ap::host_view<float> image, ap::host_view<ap::complex<float>
       ap::make_fft_plan<float>(cpu, field.size(), ap::fft_options{.dimensions = 2, .frames = 1, .scale_inverse = true});
   plan.forward(field);
   plan.forward(field, field);
+  plan.forward(image, field);
   plan.inverse(field);
   plan.inverse(field, field);
   ap::real_fft_plan<float, ap::cpu> half = ap::make_real_fft_plan<float>(cpu, image.size(), {});
@@ -51,6 +52,7 @@ void use_filter(ap::host_view<float> image) {
                                                                     .keeps_spectrum = true});
   filter.set_transfer([](const ap::frequency& at) { return at.x + at.y; });
   filter.set_transfer(image);
+  filter.set_transfer(image, ap::frequency_order::centered);
   filter.apply(
       image, image, [](float value) { return ap::complex<float>{value, 0}; },
       [](ap::complex<float> z) { return z.re; });

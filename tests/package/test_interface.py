@@ -13,6 +13,15 @@ THOROUGH = "APERTURE_THOROUGH" in os.environ
 # The library's own parts call these members. docs/using.md says that they are not promised.
 NOT_PROMISED = {"bind", "is_stage", "result", "stages", "has", "has_only", "value_or", "affine", "ref", "texture_ref"}
 
+DEVICE_LAMBDA = """
+#include <aperture/core.cuh>
+#include <aperture/image/pointwise.hpp>
+using namespace aperture;
+void f(device_view<float> x) {
+  apply(gpu{}, x, x, stage::transform{[] __device__(float v) { return 2 * v; }} | stage::normalize{});
+}
+"""
+
 
 class Headers(ScratchTest):
     def check_alone(self, compiler, suffix, language="-x c++-header"):
@@ -69,6 +78,12 @@ class Names(ScratchTest):
             said = self.attempt(f"{command} -DMISUSE={number}").stdout
             errors = re.findall("error: .*", said)
             self.assertTrue(len(errors) == 1 and words in errors[0] and said.count("\n") < 30, said)
+
+    def test_a_device_lambda_amid_a_chain_is_explained(self):
+        self.need(NVCC)
+        (self.folder / "lambda.cu").write_text(DEVICE_LAMBDA)
+        said = self.attempt(f"nvcc {self.include} --extended-lambda -c lambda.cu").stdout
+        self.assertIn("must be `__host__ __device__`", re.findall("error.*", said)[0])
 
 
 class Manual(ScratchTest):

@@ -61,6 +61,7 @@ TEST_CASE("programs: what an image file holds is kept [cpu]") {
 TEST_CASE("programs: what an image file holds is kept [gpu]") {
   check_on_gpu("test_image_files", "rasterio, tifffile or libtiff");
 }
+TEST_CASE("the manual's off-axis hologram") { check_python("programs", "test_recipes", "test data or NumPy"); }
 TEST_CASE("sar_image: maps and elevation models [cpu]") {
   check_python("programs", "test_maps.Maps test_maps.Gis", "MPI, rasterio, PROJ or libgeotiff");
 }

@@ -13,6 +13,12 @@ void images(ap::gpu gpu, ap::device_view<float> image, ap::device_view<ap::rgb8>
   ap::laplacian(gpu, image, image);
   ap::box_blur(gpu, image, image, {9, 9});
   ap::statistics(gpu, image);
+  ap::frame_statistics(gpu, image);
+  ap::statistics(gpu, image, ap::device_view<ap::channel_statistics>{});
+  ap::histogram(gpu, image);
+  ap::apply(gpu, photo, grey, ap::stage::gray{} | ap::stage::resize{});
+  ap::apply(gpu, grey, grey, ap::stage::warp({}) | ap::stage::gaussian<3>{});
+  ap::resize(gpu, ap::device_view<ap::rgba8>{}, ap::device_view<ap::rgba8>{}, {.premultiply = true});
   ap::frame_pipeline<float, float> pipeline(gpu, image.size(), image.size());
   ap::pinned_image<float> frame(image.size());
   pipeline.submit(frame, frame, [&](auto in, auto out) { ap::sobel_y(gpu, in, out); });
@@ -24,6 +30,7 @@ void fields(ap::gpu gpu, ap::device_view<float> image, ap::device_view<ap::compl
   ap::circular_mask(gpu, image, 0.1);
   ap::pad_centered(gpu, image, image);
   ap::make_real_fft_plan<float>(gpu, image.size()).inverse(field, image);
+  ap::make_fft_plan<float>(gpu, image.size()).forward(image, field);
   ap::optics::make_microscope<float>(gpu, image.size(), {}).observe(image, image);
   ap::sar::simulate(gpu, {}, {}, field);
   ap::sar::make_range_compressor<float>(gpu, {}).compress({field, {}});
