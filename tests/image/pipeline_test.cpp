@@ -1,5 +1,6 @@
 #include "tests/image/complex_checks.hpp"
 #include "tests/image/pipeline_checks.hpp"
+#include "tests/support/rehearsal.hpp"
 
 #if APERTURE_HAS_OPENCV
 #include <opencv2/imgproc.hpp>
@@ -19,10 +20,19 @@ TEST_CASE("premultiplied resampling weighs colours by alpha [cpu]") { check_prem
 TEST_CASE("complex pixels are filtered, converted and resampled [cpu]") { check_complex_pixels(ap::cpu{}); }
 TEST_CASE("a volume sampler is trilinear, with a border on each axis [cpu]") { check_volume_sampler(ap::cpu{}); }
 
+TEST_CASE("the GPU's kernel for crops, rehearsed on the CPU") {
+  check_nv12(rehearsal<>{});
+  check_crops(rehearsal<>{});
+}
+TEST_CASE("the GPU's kernels with stages at both ends, rehearsed on the CPU") {
+  check_stages_around_resize(rehearsal<>{});
+  check_stages_around_warp(rehearsal<>{});
+}
+
 TEST_CASE("a resize of thousands of taps runs with other stages, until they do not fit") {
   random_source random{9};
   const picture input = random_picture(random, {9000, 3}, {storage::u8, 3});
-  const pictures_on on{ap::cpu{}};
+  const pictures_on on{rehearsal<>{}};
   ap::host_image<ap::rgb8> output({2, 2});
   const ap::crop_options options{.filter = ap::interpolation::area};
   const std::vector<ap::rectangle> all{{-9, -9, INT64_MAX, INT64_MAX}};
@@ -34,14 +44,14 @@ TEST_CASE("a resize of thousands of taps runs with other stages, until they do n
 
 TEST_CASE("limited BT.601 equals OpenCV's conversion of NV12") {
 #if APERTURE_HAS_OPENCV
-  cv::Mat surface(384, 512, CV_8U);
+  cv::Mat surface(384, 1100, CV_8U);
   cv::RNG(1).fill(surface, cv::RNG::UNIFORM, 0, 256);
   cv::Mat want;
   cv::cvtColor(surface, want, cv::COLOR_YUV2RGB_NV12);
-  ap::host_image<ap::rgb8> got({512, 256});
-  ap::apply(ap::cpu{}, ap::as_nv12(ap::make_host_view(surface.data, {512, 384}), ap::ycbcr::bt601_limited), got,
+  ap::host_image<ap::rgb8> got({1100, 256});
+  ap::apply(ap::cpu{}, ap::as_nv12(ap::make_host_view(surface.data, {1100, 384}), ap::ycbcr::bt601_limited), got,
             ap::stage::convert<u8>{});
-  CHECK(cv::norm(want, cv::Mat(256, 512, CV_8UC3, got.data()), cv::NORM_INF) == 0);
+  CHECK(cv::norm(want, cv::Mat(256, 1100, CV_8UC3, got.data()), cv::NORM_INF) == 0);
 #else
   skip("OpenCV is not installed");
 #endif

@@ -51,10 +51,13 @@ struct nv12_view {
   [[nodiscard]] index_t frames() const { return luma.frames(); }
 
   APERTURE_INLINE rgb8 operator()(index_t x, index_t y, index_t frame) const {
-    const int level = larger(luma(x, y, frame) - weights.black, 0) * weights.luma + (1 << 19);
+    const int y_level = luma(x, y, frame);
     const pixel<std::uint8_t, 2> pair = chroma(x >> 1, y >> 1, frame);
-    const int cb = pair[0] - 128;
-    const int cr = pair[1] - 128;
+    return colour_of(y_level, pair[0] - 128, pair[1] - 128);
+  }
+
+  [[nodiscard]] APERTURE_INLINE rgb8 colour_of(int y_level, int cb, int cr) const {
+    const int level = larger(y_level - weights.black, 0) * weights.luma + (1 << 19);
     return {saturate_cast<std::uint8_t>((level + weights.red_of_cr * cr) >> 20),
             saturate_cast<std::uint8_t>((level + weights.green_of_cb * cb + weights.green_of_cr * cr) >> 20),
             saturate_cast<std::uint8_t>((level + weights.blue_of_cb * cb) >> 20)};

@@ -111,6 +111,29 @@ struct crops_stage : resampling_stage {
     require_resizable(options.filter, input.size(), output, 1);
   }
 
+  /// The CPU resizes each box on a thread of its own.
+  template <class Executor, class Input, class Output>
+    requires(!runs_gpu_tiles<Executor> && !on_device)
+  APERTURE_HIDDEN void run_alone(const Executor& where, const Input& input, const Output& output) const {
+    if (output.empty()) return;
+    require(!input.empty(), "crops: the input is ", input.size(), ", which has no pixels");
+    const safe_input<typename Input::value_type, Executor> safe(where, input, output, false);
+    const placement places{input.size(), output.size(), options.filter, options.antialias, options.letterbox};
+    cpu each = where;
+    each.threads = static_cast<int>(std::max<index_t>(where.thread_count() / count(), 1));
+    parallel_for(where.thread_count(), count(), [&](index_t which, int /*worker*/) {
+      const small_box from = small_box::of(boxes[static_cast<std::size_t>(which)], input.size());
+      const small_box to = places.target_of(from);
+      const auto frame = output.frame(which);
+      if (extent{to.width, to.height} != frame.size())
+        fill(each, as_parts(frame), pixel_of<parts_of<typename Output::value_type>>(options.border_value));
+      if (to.width == 0) return;
+      aperture::resize(
+          each, safe.view().frame(input.frames() == 1 ? 0 : which).crop({from.x, from.y, from.width, from.height}),
+          frame.crop({to.x, to.y, to.width, to.height}), {options.filter, options.antialias});
+    });
+  }
+
   template <class Executor, class Source, class Sink, class Weigh>
   APERTURE_HIDDEN void launch(const Executor& where, const Source& source, const Sink& sink, extent input,
                               index_t frames, const Weigh& weigh) const {
@@ -195,9 +218,9 @@ detail::premultiplied_stage<Stage> premultiplied(const Stage& given) {
 }  // namespace stage
 
 /// Runs a chain that has one resampling stage, or whose input is `as_nv12` or whose output is `as_planar`. The stages
-/// that look at one pixel run in the resampler's launch. Stencils before it, and those after it, take a launch and a
-/// scratch image of their own; `options` is for them. The result has the bits of separate calls, but for resizes of
-/// over 128 taps on an axis, whose sums stay in `float`.
+/// that look at one pixel run in the resampler's launch on the GPU. Stencils before it, and those after it, take a
+/// launch and a scratch image of their own; `options` is for them. The result has the bits of separate calls, but for
+/// resizes of over 128 taps on an axis, whose sums stay in `float` there.
 ///
 /// Throws `argument_error` if the shapes disagree, an option is out of range, or `options` has a region.
 template <executor Executor, class In, class Out, chain_like Stages>

@@ -1,5 +1,6 @@
 // Cuts a chain that resamples, or has NV12 or planes at an end, into launches. The pixel stages on either side of the
-// resampler join its launch. A side that has a stencil runs as a chain of its own, through a scratch image.
+// resampler join its launch. A side that has a stencil runs as a chain of its own, through a scratch image, as on the
+// CPU every side does.
 //
 // A resampling stage has `name`, `check(input, output, frames)`, and `launch(where, source, sink, input, frames,
 // weigh)`, in which `weigh` turns a border's values into a pixel for either end. It may also have `run_alone`, for a
@@ -10,6 +11,7 @@
 #include <array>
 
 #include "aperture/image/chain.hpp"
+#include "aperture/image/detail/resampling_chain/cpu.hpp"
 #include "aperture/image/detail/resampling_chain/launch.hpp"
 #include "aperture/image/layouts.hpp"
 
@@ -48,7 +50,14 @@ struct identity_stage : resampling_stage {
   template <class Executor, class Source, class Sink, class Weigh>
   APERTURE_HIDDEN static void launch(const Executor& where, const Source& source, const Sink& sink, extent /*input*/,
                                      index_t frames, const Weigh& /*weigh*/) {
-    launch_sampling(where, source, sink, frames, 1);
+    if constexpr (runs_gpu_tiles<Executor>) {
+      launch_sampling(where, source, sink, frames, 1);
+    } else {
+      using program = layout_rows_program<Source, Sink>;
+      const tile_grid grid(sink.image.size(), frames, program::columns, program::rows);
+      launch_tiles(where, grid.count(), 0, 20. * static_cast<double>(sink.image.size().area() * frames),
+                   program{source, sink, grid});
+    }
   }
 };
 
@@ -155,9 +164,12 @@ class APERTURE_HIDDEN resampling_chain {
     const index_t frames = target.frames() / planes;
     resampler.check(input, target.size(), frames);
 
-    if constexpr (!is_per_pixel<in, from, Before>()) {
+    constexpr bool apart = !runs_gpu_tiles<Executor> &&
+                           runs_alone<Resampler, Executor, image_view<const from, space>, image_view<to, space>>;
+    if constexpr (!is_per_pixel<in, from, Before>() || (apart && (std::tuple_size_v<Before> > 0 || is_nv12<Input>))) {
       through<from>(input, before, input.size(), input.frames(), std::tuple_cat(std::tuple{resampler}, after), output);
-    } else if constexpr (!is_per_pixel<to, Out, After>()) {
+    } else if constexpr (!is_per_pixel<to, Out, After>() ||
+                         (apart && (std::tuple_size_v<After> > 0 || is_planar<Output>))) {
       through<to>(input, std::tuple_cat(before, std::tuple{resampler}), target.size(), frames, after, output);
     } else if constexpr (std::tuple_size_v<Before> + std::tuple_size_v<After> == 0 &&
                          runs_alone<Resampler, Executor, Input, Output>) {

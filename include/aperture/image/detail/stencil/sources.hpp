@@ -72,13 +72,16 @@ struct image_source {
                                                                                    tile_place tile,
                                                                                    const Pixel& outside, int first,
                                                                                    index_t row) {
-    channel values[Bytes / channel_bytes];
+    constexpr int count = Bytes / channel_bytes;
+    channel values[count]{};
     APERTURE_UNROLL_BY(1)
-    for (int i = 0; i < Bytes / channel_bytes; ++i) {
+    for (int i = 0; i < count; ++i) {
+      APERTURE_UNROLL  // A run-time index would move the values out of their registers.
+      for (int later = 1; later < count; ++later) values[later - 1] = values[later];
       const int which = wrap_index(first + i, int{channels});
       const index_t column = tile.column((first + i - which) / channels);
-      values[i] = column < 0 || row < 0 ? channel_at(outside, which)
-                                        : reader.template read<channel>(column, which, row, tile.frame);
+      values[count - 1] = column < 0 || row < 0 ? channel_at(outside, which)
+                                                : reader.template read<channel>(column, which, row, tile.frame);
     }
     return bits_as<piece<Bytes>>(values);
   }
