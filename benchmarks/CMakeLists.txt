@@ -14,7 +14,8 @@ aperture_add(aperture_benchmarks ${kind}
   image/resampling_gpu.cu image/resampling_cpu.cpp image/resampling_workloads.cpp image/workloads.cpp
   image/network_input.cpp image/statistics_gpu.cu
   sar/backprojection_gpu.cu sar/backprojection_cpu.cpp sar/scenes.cpp
-  study/image_rows.cu study/sar_rows.cu study/study.cu study/textbook_cpu.cpp study/workloads.cpp
+  study/image_rows.cu study/sar_rows.cu study/study.cu study/textbook_cpu.cpp study/textbook_gpu.cu
+  study/workloads.cpp
   support/main.cpp support/suite.cpp)
 target_link_libraries(aperture_benchmarks PRIVATE benchmark::benchmark program_support reference)
 
@@ -25,14 +26,15 @@ list(FIND depths "${APERTURE_STUDY}" depth)
 if(depth EQUAL -1)
   message(FATAL_ERROR "APERTURE_STUDY is '${APERTURE_STUDY}', but must be defaults, ladders or sweeps")
 endif()
+# Without the sweeps there are only the types that have a ladder: the first, and any that are named after the last.
 function(aperture_study algorithm last_type)
   if(APERTURE_HAS_CUDA AND APERTURE_CHECK_ONLY)
     aperture_add_ptx(study_${algorithm} study/${algorithm}.cu)
   elseif(APERTURE_HAS_CUDA)
-    if(NOT APERTURE_STUDY STREQUAL sweeps)
-      set(last_type 0)
-    endif()
     foreach(type RANGE ${last_type})
+      if(NOT (APERTURE_STUDY STREQUAL sweeps OR type EQUAL 0 OR type IN_LIST ARGN))
+        continue()
+      endif()
       set(part study_${algorithm}_${type})
       aperture_add(${part} OBJECT study/${algorithm}.cu)
       target_compile_definitions(${part} PRIVATE APERTURE_STUDY_TYPE=${type} APERTURE_STUDY_DEPTH=${depth})
@@ -44,8 +46,28 @@ function(aperture_study algorithm last_type)
 endfunction()
 aperture_study(backprojections 1)
 aperture_study(resizes 3)
-aperture_study(stencils 3)
+aperture_study(stencils 4 4)
 aperture_study(shifts 2)
+
+# Plain kernels launch on the default stream, which this flag makes the one that is timed.
+# APERTURE_KERNEL names one of your own. It is not kept, so a file that is later removed breaks no other build.
+set(own_kernel "${APERTURE_KERNEL}")
+unset(APERTURE_KERNEL CACHE)
+function(aperture_plain_kernel file word)
+  target_sources(aperture_benchmarks PRIVATE "${file}")
+  set_source_files_properties("${file}" PROPERTIES
+    COMPILE_OPTIONS --default-stream=per-thread COMPILE_DEFINITIONS APERTURE_KERNEL_WORD="${word}")
+endfunction()
+if(APERTURE_LINKS_CUDA)
+  aperture_plain_kernel(study/kernels/backprojection.cu textbook)
+  aperture_plain_kernel(study/kernels/gaussian.cu textbook)
+  aperture_plain_kernel(study/kernels/separable.cu separable)
+  if(own_kernel)
+    aperture_plain_kernel("${own_kernel}" own)
+  endif()
+elseif(own_kernel)
+  message(FATAL_ERROR "A kernel needs nvcc and a GPU, and this build is for the CPU alone")
+endif()
 
 # The peers are optional. NPP is part of a full CUDA Toolkit.
 set(has_npp OFF)

@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from . import jobs, manual, measure
+from . import jobs, manual, measure, summary
 from .compare import regressions
 from .page import page_of
 from .results import ReportError, Results, load, save, write_whole
@@ -17,7 +17,14 @@ def write_report(results: Results, beside: Path) -> None:
 
 
 def run_measure(asked: argparse.Namespace) -> int:
-    status, results = measure.measure(asked.program, asked.filter or (measure.QUICK if asked.quick else "."))
+    usual = measure.own_pattern(asked.program) if asked.kernel else measure.QUICK if asked.quick else "."
+    status, results = measure.measure(asked.program, asked.filter or usual)
+    own = summary.own_summary(results)
+    for name, time, default, ratio, _ in own.lines:
+        print(
+            f"{name}: {results.rows[name].problem or time}"
+            + (f", {ratio} times the default's {default}" if ratio else "")
+        )
     try:
         if asked.profile:
             measure.profile(asked.program, results.rows)
@@ -70,6 +77,7 @@ def main() -> int:
     measuring.add_argument("program", type=Path)
     measuring.add_argument("--filter")
     measuring.add_argument("--quick", action="store_true")
+    measuring.add_argument("--kernel", action="store_true")
     measuring.add_argument("--profile", action="store_true")
     timing = commands.add_parser("jobs")
     timing.add_argument("program", type=Path)

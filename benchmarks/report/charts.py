@@ -7,12 +7,13 @@ import re
 from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator
 
-from .ladders import Ladder
+from .ladders import Ladder, Rung
 from .results import SIZES, Results, figure
-from .tables import MEMORIES, model_suffix, variants_of
+from .tables import MEMORIES, model_suffix, rate_of, variants_of
 
-BLUE, ORANGE, GREY = "#2b6cb0", "#dd6b20", "#a0aec0"
+BLUE, ORANGE, GREY, GREEN = "#2b6cb0", "#dd6b20", "#a0aec0", "#2f855a"
 
 
 def png_of(chart: Figure) -> bytes:
@@ -24,25 +25,74 @@ def png_of(chart: Figure) -> bytes:
 def draw_bars(axes: Axes, names: list[str], values: list[float], colours: list[str], unit: str = "") -> None:
     bars = axes.barh(range(len(names)), values, color=colours)
     axes.bar_label(bars, [figure(value) + unit for value in values], padding=3)
-    axes.set_yticks(range(len(names)), names)
+    axes.set_yticks(range(len(names)), names, parse_math=False)
     axes.invert_yaxis()
     axes.margins(x=0.12, y=0.02)
     for side in ("top", "right"):
         axes.spines[side].set_visible(False)
 
 
+def colour_of(results: Results, ladder: Ladder, rung: Rung) -> str:
+    if rung.number is None:
+        return GREEN if rung.row == ladder.own_row else GREY
+    loses = (rate_of(results, rung) or 0) < 0.98 * (rate_of(results, ladder.base_of(rung)) or 0)
+    return ORANGE if loses else BLUE
+
+
 def ladder_chart(results: Results, ladder: Ladder) -> bytes | None:
-    rungs = [rung for rung in ladder.rungs if rung.row in results.timed()]
-    if len(rungs) < 2:
+    rates = {rung: rate / 1e9 for rung in ladder.with_own(results).steps if (rate := rate_of(results, rung))}
+    if len(rates) < 2:
         return None
-    rates = [results.rows[rung.row].counters["items_per_second"] / 1e9 for rung in rungs]
-    chart = Figure(figsize=(9, 1.2 + 0.34 * len(rungs)), layout="constrained")
+    chart = Figure(figsize=(9, 1.2 + 0.34 * len(rates)), layout="constrained")
     axes = chart.subplots()
     axes.set_xscale("log")
-    colours = [ORANGE if rate < max(rates[: place + 1]) * 0.98 else BLUE for place, rate in enumerate(rates)]
-    draw_bars(axes, [rung.idea for rung in rungs], rates, colours)
-    axes.set_xlabel(f"10⁹ {ladder.item}s a second; orange is slower than an earlier rung")
+    colours = [colour_of(results, ladder, rung) for rung in rates]
+    draw_bars(axes, [rung.title for rung in rates], list(rates.values()), colours)
+    axes.set_xlabel(f"10⁹ {ladder.item}s a second; grey is a plain program, and orange an idea that loses")
     axes.set_title(ladder.title, loc="left")
+    return png_of(chart)
+
+
+def roofline_chart(results: Results, ladder: Ladder) -> bytes | None:
+    """An instruction roofline. A rung that the profiler has not counted has only a rate, and stands in the margin."""
+    default = results.rows.get(ladder.rungs[-1].row)
+    counted = [row.counters for row in results.rows.values() if row.counters.get("issue_percent")]
+    if not default or "instructions" not in default.counters or not counted:
+        return None
+    ceiling = default.counters["items_per_second"] / default.counters["share_of_ceiling"] / 1e9
+    peak = max(one["instructions"] / one["items"] * one["items_per_second"] / one["issue_percent"] for one in counted)
+    peak *= 100 / 1e9
+    chart = Figure(figsize=(9, 4.6), layout="constrained")
+    axes = chart.subplots()
+    fewest, most, margin = 8, 600, 900
+    axes.loglog([fewest, peak / ceiling], [ceiling, ceiling], color="black", label="the ceiling of memory")
+    axes.loglog([peak / ceiling, most], [ceiling, peak / most], "--", color="black", label="every issue slot in use")
+    axes.axvspan(most, 1200, color="#edf2f7")
+    axes.legend(frameon=False, loc="lower left")
+    places: list[tuple[float, float, list[str]]] = []  # Rungs that nearly coincide share a label.
+    for rung in ladder.with_own(results).steps:
+        rate = rate_of(results, rung)
+        if not rate or not rung.row.endswith("/large"):
+            continue
+        counters = results.rows[rung.row].counters
+        x = counters["instructions"] / counters["items"] if "instructions" in counters else margin
+        axes.plot(x, rate / 1e9, "<" if x == margin else "o", color=colour_of(results, ladder, rung))
+        name = str(rung.number or ("yours" if rung.row == ladder.own_row else rung.row.split("/")[2]))
+        if near := [one for one in places if abs(math.log(one[0] / x)) + abs(math.log(one[1] / rate)) < 0.3]:
+            near[0][2].append(name)
+        else:
+            places.append((x, rate, [name]))
+    for x, rate, names in places:
+        axes.annotate(", ".join(names), (x, rate / 1e9), (-6, -14), textcoords="offset points", ha="right")
+    ticks = [10, 20, 50, 100, 200, 500]
+    axes.set_xticks([*ticks, margin], [*map(str, ticks), "not counted"])
+    axes.set_xticks([], minor=True)
+    axes.set(xlabel=f"instructions for each {ladder.item}", ylabel=f"10⁹ {ladder.item}s a second", xlim=(fewest, 1200))
+    axes.margins(y=0.12)
+    axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    axes.yaxis.set_major_formatter("{x:,g}")
+    axes.yaxis.set_minor_formatter("")
+    axes.set_title(f"{ladder.title}: the rungs under their roofline", loc="left")
     return png_of(chart)
 
 
@@ -77,7 +127,7 @@ def draw_blocks(axes: Axes, times: dict[tuple[int, int], float | None], best: fl
 def block_chart(results: Results, subject: str) -> bytes | None:
     """Each cell is a block's time over the best of any variant at that size."""
     memories = [
-        memory for memory in MEMORIES if any(len(block_times(results, subject, memory, size)) > 1 for size in SIZES)
+        memory for memory in MEMORIES if any(len(block_times(results, subject, memory, size)) > 3 for size in SIZES)
     ]
     if not memories:
         return None

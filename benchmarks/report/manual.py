@@ -5,6 +5,7 @@ Comments in the Markdown say what goes where; docs/benchmarks.md lists them.
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from . import charts, tables
@@ -19,6 +20,7 @@ FORMS: dict[str, Callable[[float, dict[str, float]], str]] = {
     "ms": lambda seconds, _: figure(seconds * 1e3),
     "rate": lambda seconds, _: figure(1 / seconds),
     "direct": lambda _, counters: duration(counters["direct_seconds"]),
+    "instructions": lambda _, counters: figure(counters["instructions"] / counters["items"]),
     "error": lambda _, counters: f"{counters['error_db']:.0f} dB",
 }
 
@@ -35,6 +37,8 @@ def timed_row(results: Results, name: str) -> tuple[float, dict[str, float]]:
 def value_of(results: Results, request: str) -> str:
     """A request is a form and a row, as in `time:headline/sobel_u8`."""
     form, _, name = request.partition(":")
+    if form == "time_if_any":
+        return duration(results.timed()[name]) if name in results.timed() else "not measured"
     if form == "gain":
         slow, _, fast = name.partition(",")
         return f"{timed_row(results, slow)[0] / timed_row(results, fast)[0]:.1f}x"
@@ -45,7 +49,7 @@ def value_of(results: Results, request: str) -> str:
 
 def markdown_of(table: tables.Table) -> str:
     def line(cells: list[str]) -> str:
-        return "| " + " | ".join(f"`{cell}`" if "<" in cell or "/" in cell else cell for cell in cells) + " |\n"
+        return "| " + " | ".join(f"`{cell}`" if re.search("[</_]", cell) else cell for cell in cells) + " |\n"
 
     if table.notes:
         raise ReportError(f"{RESULTS} leaves a cell of the manual empty: {table.notes[0]}")
@@ -61,13 +65,16 @@ def ladder_named(name: str) -> Ladder:
 
 def whole_table(results: Results, kind: str, words: list[str]) -> tables.Table:
     """The lessons give ratios. The times themselves stand once, on the page of performance."""
+    subjects = [one for one in results.subjects() if one.split("/")[0] in words]
     if kind == "defaults":
-        subjects = [one for one in results.subjects() if one.split("/")[0] in words]
         return tables.default_table(results, subjects).without("the default")
+    if kind == "memories":
+        return tables.memory_table(results, subjects)
     ladder = ladder_named(words[0])
     if kind == "counters":
         return tables.counter_table(results, ladder)
-    return tables.ladder_table(results, ladder).without("time", f"10⁹ {ladder.item}s a second")
+    measured = replace(ladder, plain=tuple(rung for rung in ladder.plain if rung.row in results.rows))
+    return tables.ladder_table(results, measured).without("time", f"10⁹ {ladder.item}s a second")
 
 
 def filled_line(results: Results, requests: list[str], line: str) -> str:
@@ -90,7 +97,9 @@ def filled(results: Results, page: str) -> str:
             return match[1] + markdown_of(whole_table(results, kind, words))
         return match[1] + "".join(lines[:2] + [filled_line(results, words, line) for line in lines[2:]])
 
-    page = re.sub(r"^(<!-- (ladder|counters|defaults|columns) (.*) -->\n)((?:\|.*\n)*)", table, page, flags=re.M)
+    page = re.sub(
+        r"^(<!-- (ladder|counters|defaults|memories|columns) (.*) -->\n)((?:\|.*\n)*)", table, page, flags=re.M
+    )
     return re.sub(r"(<!--(\w+:\S+)-->)[^<]*(?=<!---->)", lambda match: match[1] + value_of(results, match[2]), page)
 
 
@@ -102,12 +111,12 @@ def update(project: Path) -> list[Path]:
     changed = sorted(path for path in pages if fresh[path] != pages[path])
     for path in changed:
         write_whole(path, fresh[path].encode())
+    drawn = {"growth": charts.growth_chart(results), "taps": charts.taps_chart(results)}
     for ladder in LADDERS:
-        drawn = {"ladder": charts.ladder_chart(results, ladder), "blocks": charts.block_chart(results, ladder.subject)}
-        for kind, png in drawn.items():
-            if png:
-                write_whole((project / RESULTS).with_name(f"{ladder.name}_{kind}.png"), png)
-    for name, png in (("growth", charts.growth_chart(results)), ("taps", charts.taps_chart(results))):
-        if png:
+        drawn[f"{ladder.name}_ladder"] = charts.ladder_chart(results, ladder)
+        drawn[f"{ladder.name}_roofline"] = charts.roofline_chart(results, ladder)
+        drawn[f"{ladder.name}_blocks"] = charts.block_chart(results, ladder.subject)
+    for name, png in drawn.items():
+        if png and any(f"results/{name}.png" in page for page in fresh.values()):
             write_whole((project / RESULTS).with_name(f"{name}.png"), png)
     return changed

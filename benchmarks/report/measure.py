@@ -37,9 +37,23 @@ def names_matching(program: Path, pattern: str) -> list[str]:
     command = [str(program), "--benchmark_list_tests", f"--benchmark_filter={pattern}"]
     listing = subprocess.run(command, capture_output=True, text=True, check=False)
     names = [line.split("/iterations:")[0] for line in listing.stdout.splitlines() if "/iterations:" in line]
+    if listing.returncode == 2:
+        raise ReportError(listing.stderr.strip())
     if not names:
         raise ReportError(f"there is no row for '{pattern}'. {listing.stderr.strip()}")
     return names
+
+
+def own_pattern(program: Path) -> str:
+    """The rows of a user's kernel, the default's at the same sizes, and the GPU's rungs of that subject's ladder."""
+    listed = names_matching(program, ".")
+    own = [name for name in listed if "/own/" in name]
+    if not any("/default/" in name for name in listed):
+        raise ReportError("the kernel is built, but there is no GPU to run it on")
+    if not own:
+        raise ReportError("the file enters no kernel: it needs a call of benchmarks::study::enter")
+    rungs = [rung.row for ladder in LADDERS if ladder.own_row in own for rung in ladder.steps if "/large" in rung.row]
+    return f"^({'|'.join([*own, *(name.replace('/own/', '/default/') for name in own), *rungs])})/iterations"
 
 
 def batches_of(names: list[str]) -> Iterator[list[str]]:
@@ -104,7 +118,8 @@ def profile(program: Path, rows: dict[str, Row]) -> None:
     profiler = shutil.which("ncu") or shutil.which("ncu", path="/usr/local/cuda/bin")
     if not profiler:
         raise ReportError("--profile needs Nsight Compute (ncu)")
-    rungs = {rung.row for ladder in LADDERS for rung in ladder.rungs if "cpu" not in rung.row}
+    rungs = {rung.row for ladder in LADDERS for rung in ladder.steps if "cpu" not in rung.row}
+    rungs |= {ladder.own_row for ladder in LADDERS}
     names = [name for name, row in rows.items() if name in rungs and row.seconds]
     if not names:
         return

@@ -3,14 +3,15 @@
 import base64
 from html import escape
 
-from . import charts, tables
+from . import charts, summary, tables
 from .ladders import LADDERS
 from .results import Results
 
 STYLE = """
-body { font: 15px/1.45 system-ui, sans-serif; color: #1a202c; max-width: 64em; margin: 2em auto; padding: 0 1em }
+body { font: 15px/1.45 system-ui, sans-serif; color: #1a202c; max-width: 76em; margin: 2em auto; padding: 0 1em }
 table { border-collapse: collapse; margin: 1em 0; font-variant-numeric: tabular-nums }
-th, td { text-align: left; padding: .2em .7em; border-bottom: 1px solid #e2e8f0; min-width: 4.5em }
+th, td { text-align: left; padding: .2em .7em; border-bottom: 1px solid #e2e8f0; min-width: 3em }
+td:first-child { white-space: nowrap } img { display: block }
 img { max-width: 100% } h2 { margin-top: 2em } small { display: block; color: #4a5568 } summary { cursor: pointer }
 details { margin-bottom: 2em }
 """
@@ -19,9 +20,11 @@ CEILINGS = (
     "For images the ceiling is a plain copy of as many bytes. For backprojection it is the bandwidth of shared "
     "memory, at two complex numbers each. Both were measured in this run."
 )
+SUMMARY = "Each default beside its fastest peer. For images the ceiling is a copy of as many bytes."
 BLOCKS = (
-    "The first type of each algorithm is swept in all three memories, and the others in the default's alone. "
-    "A dash is a variant with no time; the last section says why."
+    "Each cell of the table is the best time in that memory and block, over the default's, at the large size. "
+    "Constant memory holds the coefficients, and not the pixels. "
+    "A dash in a heat map is a variant with no time; the last section says why."
 )
 
 
@@ -63,21 +66,26 @@ def page_of(results: Results) -> str:
         text("h3", ladder.title)
         + picture_of(charts.ladder_chart(results, ladder), ladder.title)
         + table_of(tables.ladder_table(results, ladder))
+        + picture_of(charts.roofline_chart(results, ladder), f"The roofline of {ladder.title}")
         + table_of(tables.counter_table(results, ladder))
         for ladder in LADDERS
-        if any(rung.row in results.rows for rung in ladder.rungs)
+        if any(rung.row in results.rows for rung in ladder.with_own(results).steps)
     ]
     sections = [
+        section("Your kernel", table_of(summary.own_summary(results))),
+        section("Summary", table_of(summary.default_summary(results)), introduction=SUMMARY),
+        section("Whole commands", table_of(summary.command_summary(results))),
         section("Hardware", table_of(hardware)),
         section("Ladders", *ladders),
         section(
-            "Share of the roofline",
+            "Share of the ceiling",
             picture_of(charts.ceiling_chart(results), "Shares of the ceiling"),
             table_of(tables.default_table(results, results.subjects())),
             introduction=CEILINGS,
         ),
         section(
             "Block shapes and memory spaces",
+            table_of(tables.memory_table(results, results.subjects())),
             *(sweeps_of(results, subject) for subject in results.subjects()),
             introduction=BLOCKS,
         ),

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from .ladders import Ladder
+from .ladders import Ladder, Rung
 from .results import SIZES, Results, duration, figure
 
 MEMORIES = ("global", "texture", "shared")
@@ -40,25 +40,50 @@ def percent(share: float | None) -> str:
     return "" if share is None else f"{figure(100 * share)}%" if share < 0.01 else f"{100 * share:.0f}%"
 
 
+def rate_of(results: Results, rung: Rung | None) -> float | None:
+    return results.rows[rung.row].counters.get("items_per_second") if rung and rung.row in results.rows else None
+
+
+def change_of(results: Results, ladder: Ladder, rung: Rung) -> str:
+    """The policies that a rung has and its base lacks, or else those that it drops."""
+
+    def policies(one: Rung | None) -> list[str]:
+        label = results.rows[one.row].label if one and one.row in results.rows else ""
+        return re.findall(r"\w+(?:<[^<>]*>)?", label.removeprefix("tuning<")) if label.startswith("tuning<") else []
+
+    own, base = policies(rung), policies(ladder.base_of(rung))
+    if not own:
+        return "no policy" if rung.number else ""
+    added = [policy for policy in own if policy not in base]
+    return ", ".join(added or [f"no {policy}" for policy in base if policy not in own])
+
+
 def ladder_table(results: Results, ladder: Ladder) -> Table:
-    table = Table(
-        ["rung", "policies", "time", f"10⁹ {ladder.item}s a second", "time over the default's", "of the ceiling"]
-    )
-    steps = [(rung.idea, rung.row) for rung in ladder.rungs] + [
-        ("with allocation and transfers", ladder.with_transfers)
-    ]
-    default = results.rows.get(ladder.rungs[-1].row)
-    default_rate = default.counters.get("items_per_second") if default else None
-    for idea, name in steps:
-        row = results.rows.get(name)
-        if row is None or row.seconds is None:
-            table.lines.append([idea, "", table.empty_cell(results.why_empty(name)), "", "", ""])
+    rates = f"10⁹ {ladder.item}s a second"
+    table = Table(["rung", "from rung", "with", "gain", "time", rates, "time over the default's", "of the ceiling"])
+    default_rate = rate_of(results, ladder.rungs[-1])
+    transfers = Rung("the default, with allocation and transfers", f"{ladder.subject}/with_transfers/large")
+    for rung in (*ladder.with_own(results).steps, transfers):
+        row, rate, base_rate = (
+            results.rows.get(rung.row),
+            rate_of(results, rung),
+            rate_of(results, ladder.base_of(rung)),
+        )
+        if row is None or row.seconds is None or rate is None:
+            table.lines.append([rung.title, "", "", "", table.empty_cell(results.why_empty(rung.row)), "", "", ""])
             continue
-        time = duration(row.seconds) + ("" if name.endswith("/large") else " (a smaller input)")
-        rate = row.counters["items_per_second"]
-        ratio = figure(default_rate / rate) if default_rate else ""
-        share = percent(row.counters.get("share_of_ceiling"))
-        table.lines.append([idea, row.label, time, figure(rate / 1e9), ratio, share])
+        table.lines.append(
+            [
+                rung.title,
+                str(rung.after or ""),
+                change_of(results, ladder, rung),
+                f"{figure(rate / base_rate)}x" if base_rate else "",
+                duration(row.seconds) + ("" if rung.row.endswith("/large") else " (a smaller input)"),
+                figure(rate / 1e9),
+                figure(default_rate / rate) if default_rate else "",
+                percent(row.counters.get("share_of_ceiling")),
+            ]
+        )
     return table
 
 
@@ -74,11 +99,11 @@ def counter_table(results: Results, ladder: Ladder) -> Table:
             "FP64",
         ]
     )
-    for rung in ladder.rungs:
+    for rung in ladder.with_own(results).steps:
         counters = results.rows[rung.row].counters if rung.row in results.rows else {}
         if "instructions" in counters:
             busy = [f"{counters[unit]:.0f}%" for unit in units]
-            table.lines.append([rung.idea, figure(counters["instructions"] / counters["items"]), *busy])
+            table.lines.append([rung.title, figure(counters["instructions"] / counters["items"]), *busy])
     return table
 
 
@@ -115,6 +140,23 @@ def model_suffix(results: Results, subject: str) -> str:
         re.fullmatch(rf"{re.escape(subject)}/\w+/\d+x\d+.*(/recurrence|/polynomial)/\w+", name) for name in results.rows
     )
     return next((match[1] for match in found if match), "")
+
+
+def memory_table(results: Results, subjects: list[str]) -> Table:
+    """The best time in each memory, over the default's, at the large size. `constant` is about the coefficients."""
+    table = Table(["subject", "block", "global", "constant", "texture", "shared"])
+    for subject in subjects:
+        times = variants_of(results, subject, "large")
+        for block in ("16x4", "32x8", "128x8") if "default" in times else ():
+            best: dict[str, float] = {}
+            for variant, time in sorted(times.items(), key=lambda entry: -entry[1]):
+                if variant.split("/")[1:2] == [block]:
+                    best["constant" if "constant_" in variant else variant.split("/")[0]] = time / times["default"]
+            if len(best) > 1:
+                cells = [f"{best[memory]:.2f}" if memory in best else "" for memory in table.header[2:]]
+                table.lines.append([subject, block.replace("x", " x "), *cells])
+    unused = [name for column, name in enumerate(table.header) if not any(line[column] for line in table.lines)]
+    return table.without(*unused)
 
 
 def sweep_table(results: Results, subject: str) -> Table:

@@ -3,7 +3,6 @@
 
 #include "aperture/core.cuh"
 #include "benchmarks/study/study.cuh"
-#include "benchmarks/study/textbook.hpp"
 
 namespace benchmarks::study {
 namespace {
@@ -55,7 +54,7 @@ class fixture {
     } catch (const ap::argument_error& refusal) {
       throw not_applicable(refusal.what());
     }
-    require_expected();
+    require_expected(variant.is_plain);
     show_to_profiler([&] { call(1); });
     state.SetLabel(variant.name.code);
     report(state, time_as_graph(state, std::min(turns_, most_turns), call, brief));
@@ -85,11 +84,20 @@ class fixture {
     state.counters["bytes_per_second"] = work_.traffic() / seconds;
   }
 
-  void require_expected() {
+  void require_expected(bool may_round_otherwise) {
     ap::fill(where_, differs_, 0);
     ap::detail::backend<ap::device_memory>::for_each(
         where_, {expected_.bytes(), 1}, flag_difference{outputs_.data(), expected_.data(), differs_.data()});
-    ap::detail::require(ap::copy_to_host(where_, differs_)(0, 0) == 0, "the result differs from the default's");
+    if (ap::copy_to_host(where_, differs_)(0, 0) == 0) return;
+    const auto result = ap::copy_to_host(where_, outputs_.view().frame(0));
+    const auto expected = ap::copy_to_host(where_, expected_);
+    const bool rounds = may_round_otherwise && !work_.output.type.is_integer();
+    for (ap::index_t y = 0; y < result.height(); ++y) {
+      const ap::rectangle row{0, y, work_.output.size.width, 1};
+      reference::require_alike(host_frames{work_.output, result}.read(row, 0),
+                               host_frames{work_.output, expected}.read(row, 0), rounds ? 2 * work_.tolerance : 0, y);
+    }
+    require_right(work_, result);
   }
 
   /// The same traffic, through the same count of buffers, by the plainest kernel.
@@ -125,39 +133,15 @@ void add_row(const image_subject& subject, const std::string& variant, int size,
       });
 }
 
-template <class Textbook>
-__global__ void on_one_thread(Textbook pixel) {
-  for (int y = 0; y < pixel.height; ++y) {
-    for (int x = 0; x < pixel.width; ++x) pixel(x, y);
-  }
-}
-
-template <class Textbook>
-__global__ void on_a_grid(Textbook pixel) {
-  const auto x = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
-  const auto y = static_cast<int>(blockIdx.y * blockDim.y + threadIdx.y);
-  if (x < pixel.width && y < pixel.height) pixel(x, y);
-}
-
-template <class Textbook>
-void add_textbook(const image_subject& subject, int size) {
-  const image_call grid = [](const frame& input, const void* /*texture*/, const frame& output) {
-    const dim3 blocks(static_cast<unsigned>(output.size.width + 31) / 32,
-                      static_cast<unsigned>(output.size.height + 7) / 8);
-    on_a_grid<<<blocks, dim3(32, 8), 0, timed_stream()>>>(textbook_on<Textbook>(input, output));
+void add_plain_row(const image_subject& subject, const plain_kernel& kernel, int size) {
+  const auto run = [kernel](const frame& input, const void* /*texture*/, const frame& output) {
+    kernel.on_images(input.pixels, output.pixels, static_cast<int>(output.size.width),
+                     static_cast<int>(output.size.height));
+    ap::detail::check(cudaGetLastError(), "launch the kernel");
   };
-  add_row(subject, "textbook", size, [=](auto& state, fixture& shared) { shared.measure(state, {{}, grid, false}); });
-  if (size == 2)
-    add_row(subject, "with_transfers", size,
-            [](auto& state, fixture& shared) { shared.measure_with_transfers(state); });
-}
-
-void add_one_thread(const image_subject& subject) {
-  const image_call alone = [](const frame& input, const void* /*texture*/, const frame& output) {
-    on_one_thread<<<1, 1, 0, timed_stream()>>>(textbook_on<textbook_sobel>(input, output));
-  };
-  add_row(subject, "one_thread", 0,
-          [=](auto& state, fixture& shared) { shared.measure(state, {{}, alone, false}, 1); });
+  add_row(subject, kernel.word, size, [=](auto& state, fixture& shared) {
+    shared.measure(state, {spell(kernel), run, false, true}, kernel.is_very_slow ? 1 : INT32_MAX);
+  });
 }
 
 }  // namespace
@@ -169,16 +153,18 @@ bool enrol(image_subject subject) {
 
 void add_image_rows() {
   for (const auto& [name, subject] : subjects()) {
+    const auto kernels = take_plain_kernels(name, subject.work(0).output.type.bytes(), true);
     for (int size = 0; size < 3; ++size) {
       for (const image_variant& variant : subject.variants) {
         add_row(subject, variant.name.word, size,
                 [&variant](auto& state, fixture& shared) { shared.measure(state, variant); });
       }
-      if (name == "sobel/u8") add_textbook<textbook_sobel>(subject, size);
-      if (name == "sobel/u8" && size == 0) add_one_thread(subject);
-      if (name == "resize/u8") add_textbook<textbook_resize>(subject, size);
-      if (name == "fftshift/c64") add_textbook<textbook_shift>(subject, size);
+      for (const plain_kernel& kernel : kernels) {
+        if (size == 0 || !kernel.is_very_slow) add_plain_row(subject, kernel, size);
+      }
     }
+    if (!kernels.empty())
+      add_row(subject, "with_transfers", 2, [](auto& state, fixture& shared) { shared.measure_with_transfers(state); });
   }
 }
 

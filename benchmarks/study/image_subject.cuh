@@ -26,9 +26,9 @@ std::shared_ptr<void> make_texture(const frame& pixels) {
   return texture;
 }
 
-template <class Call, class Pixel, class Family, int Type, int Depth>
+template <class Call, class Pixel, class Family, bool First, int Depth>
 bool enrol_images(const std::string& name, const std::function<workload(int)>& work) {
-  using tunings = chosen<depth{Depth}, Type == 0, typename Family::ladder, typename Family::template sweep<Type == 0>>;
+  using tunings = chosen<depth{Depth}, First, typename Family::ladder, typename Family::template sweep<First>>;
   image_subject subject{name, work, make_texture<Pixel>};
   variants::for_each(tunings{}, [&]<class Tuning>(Tuning one) {
     subject.variants.push_back(

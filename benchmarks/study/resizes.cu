@@ -24,7 +24,7 @@ constexpr int type = APERTURE_STUDY_TYPE;
 using pixel = std::tuple_element_t<type, std::tuple<std::uint8_t, ap::rgb8, float, double>>;
 constexpr std::array names{"resize/u8", "resize/rgb8", "resize/f32", "resize/f64"};
 
-const bool enrolled = enrol_images<resize_call, pixel, variants::resizes, type, APERTURE_STUDY_DEPTH>(
+const bool enrolled = enrol_images<resize_call, pixel, variants::resizes, type == 0, APERTURE_STUDY_DEPTH>(
     names[type], [](int size) { return resize_work(reference::format_of<pixel>(), size); });
 
 }  // namespace

@@ -3,7 +3,6 @@
 
 #include "aperture/core.cuh"
 #include "benchmarks/study/study.cuh"
-#include "tests/reference/sar.hpp"
 
 namespace benchmarks::study {
 namespace {
@@ -54,7 +53,7 @@ class fixture {
     subject.variants[0].plan(scene_)(bins_.data(), image_.data());
     const double error = error_of<T>(scene_, ap::copy_to_host(where_, image_).view());
     ap::detail::require(error < limit_db, "the default errs by ", error, " dB");
-    expected_ = some_rows();
+    expected_ = ap::copy_to_host(where_, image_);
   }
 
   /// Variants are compared with the default, which has been checked against the reference. The profiles are larger than
@@ -64,7 +63,7 @@ class fixture {
     const auto call = [&] { return project(bins_.data(), image_.data()); };
     ap::fill(where_, image_, {std::numeric_limits<T>::quiet_NaN(), 0});
     state.counters["direct_share"] = call().direct_share;
-    require_error_under(state, reference::error_db(some_rows(), expected_), limit_db);
+    require_expected(state);
     show_to_profiler(variant.name.word == "per_pulse" ? std::function<void()>([] {}) : call);
     state.SetLabel(variant.name.code);
     report(state, time_as_graph(state, 1, [&](int /*turn*/) { call(); }, brief));
@@ -92,14 +91,23 @@ class fixture {
     report_rates(state, seconds, scene_.backprojections(), scene_.backprojections() * 2 * sizeof(number) / bandwidth_);
   }
 
-  /// Every 15th, which meets every row of a tile in turn.
-  [[nodiscard]] std::vector<reference::value> some_rows() {
+  /// The error of every pixel counts. If it is too large, some part of a pixel is off by more than its share.
+  void require_expected(benchmark::State& state) {
     const auto image = ap::copy_to_host(where_, image_);
-    std::vector<reference::value> values;
-    for (ap::index_t y = 0; y < scene_.side; y += 15) {
-      for (ap::index_t x = 0; x < scene_.side; ++x) values.emplace_back(image(x, y).re, image(x, y).im);
+    double error = 0;
+    double signal = 0;
+    for (ap::index_t i = 0; i < image.size().area(); ++i) {
+      error += ap::norm(image.data()[i] - expected_.data()[i]);
+      signal += ap::norm(expected_.data()[i]);
     }
-    return values;
+    const double allowed = signal * std::pow(10, limit_db / 10);
+    if (!(error < allowed)) {
+      const auto parts = [](const ap::host_image<number>& one) {
+        return reference::decode(one.data(), one.view().pitch(), one.size(), reference::format_of<ap::pixel<T, 2>>());
+      };
+      reference::require_alike(parts(image), parts(expected_), std::sqrt(allowed / 2 / image.size().area()));
+    }
+    require_error_under(state, 10 * std::log10(error / signal + 1e-30), limit_db);
   }
 
   const sar_subject& subject_;
@@ -108,7 +116,7 @@ class fixture {
   ap::host_image<number> host_bins_{{scene_.bins, scene_.pulses}};
   ap::device_image<number> bins_{where_, host_bins_.size()};
   ap::device_image<number> image_{where_, scene_.plane().size};
-  std::vector<reference::value> expected_;
+  ap::host_image<number> expected_;
   double bandwidth_ = shared_bytes_per_second();
 };
 
@@ -127,6 +135,25 @@ void add_rows(const sar_subject& subject, int size) {
     add_row("with_transfers", [](auto& state, auto& shared) { shared.measure_with_transfers(state); });
 }
 
+sar_variant variant_of(const plain_kernel& kernel) {
+  return {spell(kernel), [kernel](const scene& workload) -> projection {
+            std::vector<ap::vec3> track;
+            for (const ap::sar::profile_geometry& pulse : workload.geometry()) track.push_back(pulse.position);
+            const auto antennas = std::make_shared<ap::device_image<ap::pixel<double, 3>>>(
+                ap::make_copy(ap::gpu{timed_stream()}, ap::make_host_view(track.data(), {workload.pulses, 1})));
+            return [=, first_bin = workload.range + workload.geometry()[0].start_range](const void* bins, void* image) {
+              kernel.on_pulses(
+                  {static_cast<const float2*>(bins), reinterpret_cast<const double3*>(antennas->data()),
+                   static_cast<int>(workload.pulses), static_cast<int>(workload.bins), static_cast<int>(workload.side),
+                   workload.plane().origin.x, scene::pixel_spacing, first_bin, scene::bin_spacing, workload.range,
+                   2 * scene::carrier / ap::sar::speed_of_light},
+                  image);
+              ap::detail::check(cudaGetLastError(), "launch the kernel");
+              return ap::sar::backprojection_report{};
+            };
+          }};
+}
+
 }  // namespace
 
 bool enrol(sar_subject subject) {
@@ -135,7 +162,9 @@ bool enrol(sar_subject subject) {
 }
 
 void add_sar_rows() {
-  for (const auto& [name, subject] : subjects()) {
+  for (auto& [name, subject] : subjects()) {
+    for (const plain_kernel& kernel : take_plain_kernels(name, subject.is_double ? 16 : 8, false))
+      subject.variants.push_back(variant_of(kernel));
     for (int size = 0; size < 3; ++size)
       subject.is_double ? add_rows<double>(subject, size) : add_rows<float>(subject, size);
   }

@@ -20,7 +20,7 @@ constexpr std::array names{"fftshift/c64", "fftshift/c128", "fftshift/u8"};
 
 workload work(int size) { return shift_work(reference::format_of<element>(), size); }
 const bool enrolled =
-    enrol_images<shift_call, element, variants::shifts, type, APERTURE_STUDY_DEPTH>(names[type], work);
+    enrol_images<shift_call, element, variants::shifts, type == 0, APERTURE_STUDY_DEPTH>(names[type], work);
 
 }  // namespace
 }  // namespace benchmarks::study

@@ -8,6 +8,7 @@
 #include "aperture/sar/backprojection.hpp"
 #include "benchmarks/image/workloads.hpp"
 #include "benchmarks/sar/scenes.hpp"
+#include "benchmarks/study/plain_kernel.hpp"
 #include "benchmarks/support/gpu_timer.cuh"
 #include "tests/support/variants.cuh"
 
@@ -32,12 +33,14 @@ using chosen = variants::joined<ap::tuning_list<ap::tuning<>>,
 inline constexpr const char* size_names[] = {"small", "usual", "large"};
 
 /// `texture` is null unless the variant reads one.
-using image_call = void (*)(const frame& input, const void* texture, const frame& output);
+using image_call = std::function<void(const frame& input, const void* texture, const frame& output)>;
 
 struct image_variant {
   variants::spelling name;
   image_call run;
   bool reads_texture;
+  /// Its arithmetic is its own, so floating point may differ from the default's by rounding.
+  bool is_plain = false;
 };
 
 struct image_subject {
@@ -53,7 +56,7 @@ using projection = std::function<ap::sar::backprojection_report(const void* bins
 
 struct sar_variant {
   variants::spelling name;
-  projection (*plan)(const scene& workload);
+  std::function<projection(const scene& workload)> plan;
 };
 
 struct sar_subject {
@@ -75,6 +78,12 @@ void drop_repeats(std::vector<Variant>& all) {
   }
   all = kept;
 }
+
+/// The plain kernels that were entered for a subject. Throws if one has other pixels, or the other kind of launch.
+std::vector<plain_kernel> take_plain_kernels(const std::string& subject, std::size_t pixel_bytes, bool on_images);
+
+/// Its word, and the name of its file.
+variants::spelling spell(const plain_kernel& kernel);
 
 void add_image_rows();
 void add_sar_rows();

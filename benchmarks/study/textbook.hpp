@@ -1,7 +1,11 @@
 // What anyone would write first: one pixel of the result, with no thought of its neighbours. The ladders start here.
 #pragma once
 
-#include "benchmarks/image/workloads.hpp"
+#include <cmath>
+#include <cstdint>
+#include <cstdlib>
+
+#include "aperture/core/config.hpp"
 
 namespace benchmarks::study {
 
@@ -58,12 +62,5 @@ struct textbook_shift : plain_images<float_pair> {
     output[(y + height / 2) % height * width + (x + width / 2) % width] = input[y * width + x];
   }
 };
-
-template <class Textbook>
-Textbook textbook_on(const frame& input, const frame& output) {
-  using pixels = decltype(Textbook::output);
-  return {{static_cast<pixels>(input.pixels), static_cast<pixels>(output.pixels), static_cast<int>(output.size.width),
-           static_cast<int>(output.size.height)}};
-}
 
 }  // namespace benchmarks::study

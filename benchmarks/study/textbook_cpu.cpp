@@ -9,7 +9,9 @@ namespace {
 template <class Textbook>
 void add_loop(const std::string& subject, const workload& work) {
   add_cpu_row(subject + "/cpu_loop/usual", work, [](const frame& input, const frame& output) {
-    const auto pixel = study::textbook_on<Textbook>(input, output);
+    using pixels = decltype(Textbook::output);
+    const Textbook pixel{{static_cast<pixels>(input.pixels), static_cast<pixels>(output.pixels),
+                          static_cast<int>(output.size.width), static_cast<int>(output.size.height)}};
     for (int y = 0; y < pixel.height; ++y) {
       for (int x = 0; x < pixel.width; ++x) pixel(x, y);
     }

@@ -1,10 +1,12 @@
 // Google Benchmark's runner. The exit status is not 0 if any row gave a wrong result.
+#include <iostream>
+
 #include "aperture/core/cpu.hpp"
 #include "benchmarks/support/rows.hpp"
 #include "benchmarks/support/suite.hpp"
 #include "examples/support/device.hpp"
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
   benchmark::Initialize(&argc, argv);
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
   const support::device device = support::choose_device("auto");
@@ -29,4 +31,7 @@ int main(int argc, char** argv) {
   const std::size_t rows = benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();
   return rows == 0 || benchmarks::any_failed() ? 1 : 0;
+} catch (const aperture::error& failure) {
+  std::cerr << failure.what() << '\n';
+  return 2;
 }

@@ -87,14 +87,14 @@ class Names(ScratchTest):
 
 
 class Manual(ScratchTest):
-    def test_its_code_is_quoted_from_the_snippets(self):
-        """Paragraph by paragraph, whatever the spaces."""
-        snippets = [path for path in (ROOT / "examples/snippets").rglob("*") if path.is_file()]
-        compiled = "".join("".join(path.read_text().split()) for path in snippets)
+    def test_its_code_is_quoted_from_the_snippets_or_the_file_that_it_links(self):
+        """Part by part, whatever the spaces. A blank line or `// ...` ends a part."""
+        snippets = "".join(path.read_text() for path in (ROOT / "examples/snippets").rglob("*") if path.is_file())
         for page in [ROOT / "README.md", *ROOT.glob("docs/**/*.md")]:
-            for block in re.findall(r"```cpp\n(.*?)```", page.read_text(), re.S):
-                for paragraph in block.split("\n\n"):
-                    self.assertTrue("".join(paragraph.split()) in compiled, f"{page.name}: {paragraph}")
+            for link, block in re.findall(r"(?:\]\((\S+\.[ch]\w+)\):\n\n)?```cpp\n(.*?)```", page.read_text(), re.S):
+                source = "".join(((page.parent / link).read_text() if link else snippets).split())
+                for part in re.split(r"\n\n|// \.\.\.\n", block):
+                    self.assertTrue("".join(part.split()) in source, f"{page.name}: {part}")
 
     def test_its_links_lead_somewhere(self):
         for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]:

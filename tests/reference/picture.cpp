@@ -135,4 +135,16 @@ double largest_difference(const picture& got, const picture& want) {
   return largest;
 }
 
+void require_alike(const picture& got, const picture& want, double tolerance, ap::index_t top) {
+  const auto [is, should] = std::ranges::mismatch(
+      got.values, want.values, [&](double a, double b) { return a == b || std::abs(a - b) <= tolerance; });
+  if (is == got.values.end()) return;
+  const ap::index_t place = is - got.values.begin();
+  const ap::index_t pixel = place / got.channels;
+  ap::detail::require(false, "the result first differs at x = ", pixel % got.size.width,
+                      ", y = ", top + pixel / got.size.width,
+                      got.channels > 1 ? ap::detail::message(", channel ", place % got.channels) : "", ": it is ", *is,
+                      ", but should be ", *should);
+}
+
 }  // namespace reference

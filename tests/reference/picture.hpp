@@ -65,4 +65,8 @@ picture each_value(picture first, const picture& second, const std::function<dou
 /// The largest difference between two pictures. It is infinite if their shapes differ, or where only one has a NaN.
 double largest_difference(const picture& got, const picture& want);
 
+/// Throws `ap::argument_error` with the first place where two pictures of one shape are further apart than `tolerance`,
+/// and both values. They may be part of an image, from its row `top`.
+void require_alike(const picture& got, const picture& want, double tolerance, ap::index_t top = 0);
+
 }  // namespace reference

@@ -12,7 +12,8 @@ import unittest
 from collections import defaultdict
 from pathlib import Path
 
-BUILD = Path(os.environ.get("APERTURE_BUILD_DIR", Path(__file__).parents[2] / "build"))
+ROOT = Path(__file__).parents[2]
+BUILD = Path(os.environ.get("APERTURE_BUILD_DIR", ROOT / "build"))
 OBJECTS = sorted(BUILD.glob("benchmarks/CMakeFiles/study_*.dir/study/*.o"))
 SEARCH = os.environ["PATH"] + ":/usr/local/cuda/bin"
 
@@ -22,8 +23,8 @@ def output_of(*command, given=None):
 
 
 def plain_name(symbol):
-    """The host's name for a kernel has an L for internal linkage, and may leave out a struct's last 0."""
-    return re.sub(r"L[bi]0E(?=E)", "", symbol.replace("detailL12block_kernel", "detail12block_kernel"))
+    """The host's name for a kernel has an L for internal linkage, and may leave out a struct's last zeros."""
+    return re.sub(r"(L[bi]0E)+(?=E)", "", symbol.replace("detailL12block_kernel", "detail12block_kernel"))
 
 
 def kernels_of(path):
@@ -110,6 +111,9 @@ class MachineCode(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
         cls.parts = {path.parts[-3].removesuffix(".dir"): variants_of(path) for path in OBJECTS}
+        for number, precision in enumerate(("float", "double")):  # Their defaults are compiled in aperture::sar.
+            if variants := cls.parts.get(f"study_backprojections_{number}"):
+                variants[frozenset()] = kernels_of(next(BUILD.glob(f"src/**/projection_{precision}.cu.o")))
 
     def each_variant(self):
         for part, variants in self.parts.items():
@@ -138,6 +142,17 @@ class MachineCode(unittest.TestCase):
                     self.assertLess(*loads, f"{part} {sorted(policies)}")
                     compared.add(part)
         self.assertIn("study_stencils_0", compared)
+
+    def test_the_lessons_quote_instructions_that_their_kernels_have(self):
+        if "sm_90" not in output_of("cuobjdump", "-lelf", OBJECTS[0]):
+            self.skipTest("they are an H100's")
+        lessons = {"stencils": "stencils_0", "gaussian": "stencils_4", "fftshift": "shifts_0"}
+        for lesson, part in (lessons | {"interpolation": "resizes_0", "backprojection": "backprojections_0"}).items():
+            page = (ROOT / f"docs/lessons/{lesson}.md").read_text()
+            quoted = {line.split()[0] for line in re.search("```sass\n(.*?)```", page, re.S)[1].splitlines()}
+            kernels = main_kernels(self.parts[f"study_{part}"][frozenset()])
+            used = {code + text.partition(" ")[0] for kernel in kernels for _, code, text in kernel}
+            self.assertEqual(quoted - used, set(), lesson)
 
     def test_no_default_spills_in_an_inner_loop(self):
         spills = [

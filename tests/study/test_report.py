@@ -28,6 +28,23 @@ json.dump({"context": {"date": "2030-01-02T03:04", "host_name": "private", "GPU"
   open(sys.argv[2].split("=", 1)[1], "w"))
 """
 
+WITH_KERNEL = """#!/usr/bin/env python3
+import json, os, re, sys
+rows = json.loads(os.environ["ROWS"])
+pattern = next(word.split("=", 1)[1] for word in sys.argv if word.startswith("--benchmark_filter"))
+names = [name for name in rows if re.search(pattern, name + "/iterations:1")]
+if sys.argv[1] == "--benchmark_list_tests":
+    sys.exit(print(*(name + "/iterations:1" for name in names), sep="\\n"))
+def entry(name, us):
+    if isinstance(us, str):
+        return {"name": name, "error_occurred": True, "error_message": us}
+    counters = {"items_per_second": 1e12 / us, "share_of_ceiling": 45 / us}
+    return {"name": name, "real_time": us, "time_unit": "us", "label": "$a^$ <b>.cu", **counters}
+json.dump({"context": {"date": "2030-01-02", "GPU": "G"}, "benchmarks": [entry(name, rows[name]) for name in names]},
+  open(sys.argv[2].split("=", 1)[1], "w"))
+sys.exit(any(isinstance(rows[name], str) for name in names))
+"""
+
 
 @unittest.skipUnless(importlib.util.find_spec("matplotlib"), "it needs matplotlib")
 class Report(unittest.TestCase):
@@ -36,12 +53,12 @@ class Report(unittest.TestCase):
         self.addCleanup(scratch.cleanup)
         self.folder = Path(scratch.name)
 
-    def run_report(self, *arguments):
+    def run_report(self, *arguments, **variables):
         paths = {"PYTHONPATH": os.pathsep.join([str(ROOT / "benchmarks"), *sys.path])}
         done = subprocess.run(
             [sys.executable, "-m", "report", *arguments],
             cwd=self.folder,
-            env=os.environ | paths,
+            env=os.environ | paths | variables,
             capture_output=True,
             text=True,
             check=False,
@@ -68,6 +85,51 @@ class Report(unittest.TestCase):
             "not built, or not chosen",
         ):
             self.assertIn(words, page)
+
+    def run_kernel(self, rows):
+        program = self.folder / "program"
+        program.write_text(WITH_KERNEL)
+        program.chmod(0o755)
+        return self.run_report("measure", program, "out.json", "--kernel", ROWS=json.dumps(rows))
+
+    def test_a_users_kernel_runs_beside_its_ladder_alone(self):
+        rows = {"own/large": 200, "default/large": 50, "textbook/large": 220, "own/small": "it differs at x = 3"}
+        rows = {f"sobel/u8/{name}": time for name, time in rows.items()}
+        status, said = self.run_kernel(rows | {"sobel/u8/shared/16x2/large": 53, "resize/u8/default/large": 30})
+        self.assertEqual(status, 1)
+        self.assertIn("sobel/u8/own/large: 200 µs, 4.00 times the default's 50.0 µs\n", said)
+        self.assertIn("sobel/u8/own/small: it differs at x = 3\n", said)
+        self.assertEqual(json.loads((self.folder / "out.json").read_text())["rows"].keys(), rows.keys())
+        page = (self.folder / "out.html").read_text()
+        self.assertEqual(re.findall("<h2>(.*?)<", page)[0], "Your kernel")
+        self.assertRegex(page, r"<td>yours: \$a\^\$ &lt;b&gt;.cu</td>.*<td>200 µs</td><td>5.00</td><td>4.00</td>")
+        self.assertIn('<img alt="Sobel on bytes"', page)
+
+    def test_a_kernel_that_cannot_run_says_why(self):
+        self.assertIn("no GPU", self.run_kernel({"sobel/u8/cpu_loop/usual": 1})[1])
+        self.assertIn("enters no kernel", self.run_kernel({"sobel/u8/default/large": 1})[1])
+
+    def test_the_report_opens_with_peers_ceilings_and_commands(self):
+        rows = {
+            "headline/a": {"seconds": 0.002, "counters": {"bytes_per_second": 15}},
+            "npp/a": {"seconds": 0.005},
+            "textbook/a": {"seconds": 0.05},
+            "ceiling/copy_f32": {"seconds": 1, "counters": {"bytes_per_second": 20}},
+            "more/job_map": {"seconds": 2, "counters": {"error_db": -80, "host_mib": 1200}},
+        }
+        self.write("run.json", rows)
+        self.assertEqual(self.run_report("report", "run.json")[0], 0)
+        page = (self.folder / "run.html").read_text()
+        self.assertEqual(re.findall("<h2>(.*?)<", page)[:2], ["Summary", "Whole commands"])
+        self.assertIn("<td>a</td><td>2.00 ms</td><td>NPP</td><td>5.00 ms</td><td>2.50x</td><td>75%</td>", page)
+        self.assertIn("<td>map</td><td>2.00 s</td><td>-80 dB</td><td></td><td>1,200 MiB</td>", page)
+
+    def test_each_rung_of_the_image_ladders_changes_one_policy(self):
+        for lesson in ("stencils", "fftshift", "interpolation"):
+            page = (ROOT / f"docs/lessons/{lesson}.md").read_text()
+            changes = re.findall(r"^\| \d\. [^|]* \| \d \| `(.*?)` \|", page, re.M)
+            self.assertGreater(len(changes), 3)
+            self.assertEqual([change for change in changes if not re.fullmatch(r"(no )?\w+(<\d+>)?", change)], [])
 
     def test_compare_flags_only_what_is_slower_beyond_its_noise(self):
         noisy = {"spread": 0.2}
@@ -106,6 +168,12 @@ class Report(unittest.TestCase):
             return {"seconds": seconds, "counters": counters, "label": label}
 
         rows = {"default": row(3e-5), "textbook": row(1e-5, ""), "shared/32x2": row(2e-5), "shared/32x4": row(4e-5)}
+        rows |= {
+            "shared/32x8": row(3e-5),
+            "shared/64x8": row(3e-5),
+            "global/32x8/p1": row(9e-5),
+            "global/32x8": row(6e-5),
+        }
         rows["texture/32x8/p4"] = {"problem": "skipped: no room"}
         self.write("study.json", {f"sobel/u8/{name}/large": one for name, one in rows.items()})
         self.assertEqual(self.run_report("report", "study.json")[0], 0)
@@ -114,6 +182,7 @@ class Report(unittest.TestCase):
         self.assertIn("<td>30.0 µs</td><td>33%</td><td>shared/32x2</td><td>1.50</td>", page)
         self.assertIn("<td>texture/32x8/p4</td><td>[1]</td><td>[1]</td><td>[2]</td>", page)
         self.assertIn("[2] skipped: no room", page)
+        self.assertIn("<td>sobel/u8</td><td>32 x 8</td><td>2.00</td><td>1.00</td>", page)
 
     def test_the_manual_has_the_committed_figures(self):
         shutil.copytree(ROOT / "docs", self.folder / "docs")

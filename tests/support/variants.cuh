@@ -41,12 +41,18 @@ template <class Memory, class... Rest>
 using block_shapes = joined<block_heights<Memory, 16, Rest...>, block_heights<Memory, 32, Rest...>,
                             block_heights<Memory, 64, Rest...>, block_heights<Memory, 128, Rest...>>;
 
-/// Every type has every block shape in its algorithm's own memory, and the first type has them in the other two as
-/// well.
+/// 64, 256 and 1,024 threads.
+template <class Memory, class... Rest>
+using three_blocks = tuning_list<tuning<Memory, block<16, 4>, Rest...>, tuning<Memory, usual_block, Rest...>,
+                                 tuning<Memory, block<128, 8>, Rest...>>;
+
+/// Every type has every block shape in its algorithm's own memory. In the other two the first type has them all, and
+/// the rest have three.
 template <bool First, class Own, class Second, class Third, class... Rest>
-using block_sweep = joined<
-    block_shapes<Own, Rest...>,
-    std::conditional_t<First, joined<block_shapes<Second, Rest...>, block_shapes<Third, Rest...>>, tuning_list<>>>;
+using block_sweep =
+    joined<block_shapes<Own, Rest...>,
+           std::conditional_t<First, joined<block_shapes<Second, Rest...>, block_shapes<Third, Rest...>>,
+                              joined<three_blocks<Second, Rest...>, three_blocks<Third, Rest...>>>>;
 
 template <class... Rest>
 using pixel_memories =
@@ -57,26 +63,36 @@ template <int... Counts>
 using pixel_counts = joined<pixel_memories<pixels_per_thread<Counts>>...>;
 
 using tap_memories =
-    tuning_list<tuning<shared_pixels, usual_block, global_taps>, tuning<shared_pixels, usual_block, constant_taps>>;
+    joined<tuning_list<tuning<shared_pixels, usual_block, global_taps>>, three_blocks<shared_pixels, constant_taps>>;
 
 struct stencils {
   using ladder = tuning_list<tuning<global_pixels, usual_block, pixels_per_thread<1>, global_taps>,
                              tuning<global_pixels, usual_block, pixels_per_thread<1>, constant_taps>,
                              tuning<texture_pixels, usual_block, pixels_per_thread<1>, constant_taps>,
                              tuning<shared_pixels, usual_block, pixels_per_thread<1>, constant_taps>,
-                             tuning<shared_pixels, usual_block, pixels_per_thread<16>, constant_taps>,
-                             tuning<shared_pixels, usual_block, constant_taps>>;
+                             tuning<shared_pixels, usual_block, pixels_per_thread<1>>,
+                             tuning<shared_pixels, usual_block, pixels_per_thread<4>>,
+                             tuning<shared_pixels, usual_block, pixels_per_thread<16>>,
+                             tuning<shared_pixels, usual_block, pixels_per_thread<64>>>;
   template <bool First>
   using sweep = joined<block_sweep<First, shared_pixels, global_pixels, texture_pixels>, pixel_counts<1, 4, 16, 64>,
                        tap_memories>;
+};
+
+struct gaussians {
+  using ladder = tuning_list<tuning<no_tensor_cores>>;
+  template <bool First>
+  using sweep = tuning_list<>;
 };
 
 struct resizes {
   using ladder = tuning_list<tuning<global_pixels, usual_block, pixels_per_thread<1>, columns_per_thread<1>>,
                              tuning<texture_pixels, usual_block, pixels_per_thread<1>, columns_per_thread<1>>,
                              tuning<global_pixels, usual_block, pixels_per_thread<16>, columns_per_thread<1>>,
+                             tuning<global_pixels, usual_block, pixels_per_thread<16>>,
                              tuning<global_pixels, usual_block, pixels_per_thread<64>>,
-                             tuning<shared_pixels, usual_block, pixels_per_thread<64>>>;
+                             tuning<shared_pixels, usual_block, pixels_per_thread<64>>,
+                             tuning<shared_pixels, usual_block, pixels_per_thread<256>>>;
   template <bool First>
   using sweep =
       joined<block_sweep<First, shared_pixels, global_pixels, texture_pixels>, pixel_counts<16, 64, 256>, tap_memories>;
@@ -84,7 +100,8 @@ struct resizes {
 
 struct shifts {
   using ladder = joined<pixel_memories<pixels_per_thread<1>>,
-                        tuning_list<tuning<global_pixels, usual_block, pixels_per_thread<2>>>>;
+                        tuning_list<tuning<global_pixels, usual_block, pixels_per_thread<2>>,
+                                    tuning<global_pixels, usual_block, pixels_per_thread<4>>>>;
   template <bool First>
   using sweep = joined<block_sweep<First, global_pixels, shared_pixels, texture_pixels>, pixel_counts<1, 2, 4, 8>>;
 };
@@ -106,8 +123,8 @@ struct backprojections {
   template <bool First>
   using sweep = joined<block_sweep<First, shared_profiles, global_profiles, texture_profiles, model>,
                        memories<pixels_per_thread<8>>, memories<pixels_per_thread<16>>, memories<pixels_per_thread<32>>,
-                       tuning_list<tuning<shared_profiles, usual_block, global_pulses, model>,
-                                   tuning<shared_profiles, usual_block, constant_pulses, model>>>;
+                       tuning_list<tuning<shared_profiles, usual_block, global_pulses, model>>,
+                       three_blocks<shared_profiles, constant_pulses, model>>;
 };
 
 /// A policy as a word in a benchmark's name, and as it is written in a program.
@@ -148,6 +165,7 @@ inline spelling spell(global_taps /*policy*/) { return {"global_taps", "global_t
 inline spelling spell(constant_taps /*policy*/) { return {"constant_taps", "constant_taps"}; }
 inline spelling spell(global_pulses /*policy*/) { return {"global_pulses", "global_pulses"}; }
 inline spelling spell(constant_pulses /*policy*/) { return {"constant_pulses", "constant_pulses"}; }
+inline spelling spell(no_tensor_cores /*policy*/) { return {"no_tensor_cores", "no_tensor_cores"}; }
 inline spelling spell(launch_per_pulse /*policy*/) { return {"per_pulse", "launch_per_pulse"}; }
 
 template <class... Policies>
