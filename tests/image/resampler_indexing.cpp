@@ -28,5 +28,15 @@ TEST_CASE("resampling tiles stay within their memory") {
   check_resampling_edge_sizes(rig);
 }
 
+TEST_CASE("a thumbnail of bytes has the same bits by the GPU's tiles and by the CPU's") {
+  random_source random(3);
+  resampler_rig rig;
+  resampler_builder(rehearsal<>{}, rig).resize<u8, float>();
+  resampler_builder(ap::cpu{}, rig).resize<u8, float>();
+  const picture input = random_picture(random, {1045, 901}, {storage::u8});
+  const resampling asked{{1045, 7}, ap::interpolation::lanczos, true};
+  CHECK(largest_difference(resample(rig, rig.all[0], asked, input), resample(rig, rig.all[1], asked, input)) == 0);
+}
+
 }  // namespace
 }  // namespace testing

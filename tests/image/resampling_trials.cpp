@@ -36,8 +36,9 @@ ap::warp_matrix random_matrix(random_source& random, ap::extent from, ap::extent
 }
 
 void check_trial(random_source& random, const resampler_rig& rig, const resampler& tested, ap::extent from,
-                 ap::extent to) {
-  const resampling asked = random_resampling(random, tested, from, to);
+                 ap::extent to, bool always_antialiased = false) {
+  resampling asked = random_resampling(random, tested, from, to);
+  asked.antialias = asked.antialias || always_antialiased;
   std::vector frames{random_picture(random, from, tested.input)};
   if (between(random, 0, 3) == 0) frames.push_back(random_picture(random, from, tested.input));
   const layout input = random_layout(random, from, tested.input);
@@ -172,6 +173,10 @@ void check_resampling_edge_sizes(const resampler_rig& rig) {
         check_trial(random, rig, tested, {width / 2 + step, 2}, {width + step, 1});
       for (const index_t height : {8, 32, 64}) check_trial(random, rig, tested, {5, height + 20}, {8, height + step});
     }
+    if (tested.kind != method::resize || tested.input.type != storage::u8) continue;
+    // Thumbnails, with hundreds of taps down: several tiles, and rows that end at each place in a thread's columns.
+    for (index_t width = 1; width < 1100; width += 157)
+      check_trial(random, rig, tested, {width, 700}, {between(random, 1, 9), between(random, 1, 9)}, true);
   }
 }
 

@@ -1,5 +1,5 @@
 // Reductions with too many taps for a tile: one axis at a time, through an image of `double`. So many terms would lose
-// whole levels in `float`.
+// whole levels in `float`. kernel_tall_sums.hpp has a faster first pass for bytes.
 #pragma once
 
 #include "aperture/image/detail/resize/job.hpp"

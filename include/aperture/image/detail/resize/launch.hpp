@@ -2,6 +2,7 @@
 #pragma once
 
 #include "aperture/image/detail/resize/cpu.hpp"
+#include "aperture/image/detail/resize/kernel_tall_sums.hpp"
 #include "aperture/image/detail/resize/kernel_two_passes.hpp"
 
 namespace aperture::detail {
@@ -59,18 +60,25 @@ APERTURE_HIDDEN void resize_in_passes(const Executor& where, const resize_job<In
   const image_view<double, Space> middle{memory.get(), size, 0, {job.output.frames()}};
 
   with_taps<tap_memory::global>(where, rules, job.size(), [&](const auto& stored) {
+    const auto table = [&](bool vertical) -> tap_table<tap_window<double>, index_t> {
+      return {stored.records + (vertical ? rules.bytes_for(job.across.to, 0) : 0),
+              (vertical ? rules.down : rules.across).record_bytes()};
+    };
     const auto pass = [&]<class From, class To>(const From& from, const image_view<To, Space>& to, bool vertical) {
       const rule& axis = vertical ? rules.down : rules.across;
-      const pass_program<runs_gpu_tiles<Executor>, From, To, Space> program{
-          from,
-          to,
-          {stored.records + (vertical ? rules.bytes_for(job.across.to, 0) : 0), axis.record_bytes()},
-          vertical,
-          job.channels};
+      const pass_program<runs_gpu_tiles<Executor>, From, To, Space> program{from, to, table(vertical), vertical,
+                                                                            job.channels};
       launch_tiles(where, program.grid.count(), 0,
                    static_cast<double>(to.size().area() * to.frames()) * axis.most_taps(), program);
     };
-    pass(job.input, middle, down_first);
+    constexpr bool has_tall_sums = sizeof(typename Input::value_type) == 1 && !std::same_as<Out, double>;
+    if (!has_tall_sums || !down_first) {
+      pass(job.input, middle, down_first);
+    } else if constexpr (has_tall_sums) {
+      const tall_sum_program<runs_gpu_tiles<Executor>, Input, Space> program{job.input, middle, table(true)};
+      launch_tiles(where, program.grid.count(), program.shared_bytes,
+                   static_cast<double>(size.area() * middle.frames()) * rules.down.most_taps(), program);
+    }
     pass(image_view<const double, Space>(middle), job.output, !down_first);
   });
 }
