@@ -138,7 +138,7 @@ void use_resampling(ap::host_view<float> image, ap::host_view<ap::complex<float>
 void use_complex_pixels(ap::host_view<float> image, ap::host_view<ap::complex<float>> field) {
   constexpr ap::cpu cpu;
   ap::complex<float> z{};
-  use(ap::abs(z), ap::arg(z), -z, z + 1, 1 + z, z - 1, 1 - z, 2 * z, z / 2, 2 / z, z / z);
+  use(ap::abs(z), ap::arg(z), -z, z + 1, 1 + z, z - 1, 1 - z, 2 * z, z / 2, 2 / z, z / -z);
   use(((z += z) -= 1) *= 2, z /= z);
   ap::convert(cpu, image, field);
   ap::gaussian_blur(cpu, field, field, {.sigma = 1});

@@ -8,7 +8,8 @@
 
 #include "benchmarks/study/plain_kernel.hpp"
 
-using std::max, std::min;
+inline int max(int a, int b) { return std::max(a, b); }
+inline int min(int a, int b) { return std::min(a, b); }
 
 // NOLINTBEGIN(readability-identifier-naming): the names are CUDA's
 inline dim3 blockIdx, blockDim, threadIdx;

@@ -65,7 +65,7 @@ struct tall_sum_program {
     for (const int thread : block) {
       each_sum([&](int row, int j) {
         if (row < tile.height && thread * columns + j < tile.width)
-          output(tile.x + thread * columns + j, tile.y + row, tile.frame) = totals[thread].at[row][j] * sum_scale;
+          output(tile.x + (thread * columns + j), tile.y + row, tile.frame) = totals[thread].at[row][j] * sum_scale;
       });
     }
   }

@@ -187,9 +187,9 @@ struct summarise_tiles {
     }
     APERTURE_UNROLL_BY(1)
     for (int c = 0; c < channels; ++c) {
-      merge_in_block<threads>(block, each + c * threads);
+      merge_in_block<threads>(block, each + index_t{c} * threads);
       for (const int thread : block) {
-        if (thread == 0) results[id.x * channels + c] = each[c * threads];
+        if (thread == 0) results[id.x * channels + c] = each[index_t{c} * threads];
       }
     }
   }
