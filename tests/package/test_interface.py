@@ -11,7 +11,8 @@ STANDARD = ROOT / "tests/support/standard_headers.hpp"
 THOROUGH = "APERTURE_THOROUGH" in os.environ
 
 # The library's own parts call these members. docs/using.md says that they are not promised.
-NOT_PROMISED = {"bind", "is_stage", "result", "stages", "has", "has_only", "value_or", "affine", "ref", "texture_ref"}
+OF_STAGES = {"bind", "is_linear", "is_stage", "result", "stages"}
+NOT_PROMISED = OF_STAGES | {"has", "has_only", "value_or", "affine", "ref", "texture_ref"}
 
 DEVICE_LAMBDA = """
 #include <aperture/core.cuh>

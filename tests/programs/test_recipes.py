@@ -26,6 +26,7 @@ class Hologram(ProgramTest):
             self.skipTest("it needs the test data")
         seen, empty = (np.load(path)[name] for name in ("data", "bg_data"))
         y, x = np.meshgrid(*map(np.fft.fftfreq, seen.shape), indexing="ij")
-        disc = np.hypot(x - x[40, 27], y - y[40, 27]) < np.hypot(x[40, 27], y[40, 27]) / 3
+        carrier = np.unravel_index(np.argmax(abs(np.fft.fft2(empty)) * (y > 0.05)), y.shape)
+        disc = np.hypot(x - x[carrier], y - y[carrier]) < np.hypot(x[carrier], y[carrier]) / 3
         a, b = (np.fft.ifft2(np.fft.fft2(one.astype(float)) * disc) for one in (seen, empty))
         self.assertLess(abs(np.angle(np.exp(1j * self.phase_of(seen, empty)) * b / a)).max(), 1e-3)
