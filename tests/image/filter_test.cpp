@@ -169,8 +169,15 @@ void check_wide_windows(const filter_rig& rig) {
                    random_picture(random, size, rgb8));
     }
   }
+  const filter& box_of_colours = rig.find(family::box, {storage::u8, 4});
+  const picture several_tiles = random_picture(random, {1100, 150}, box_of_colours.input);
+  for (int mode = 0; mode < 5; ++mode) {
+    request asked{.options = {static_cast<ap::border_mode>(mode), {7, 8, 9, 10}}, .taps = {{31 + mode, 33 - mode}}};
+    if (mode % 2 == 1) asked.options.region = ap::rectangle{9, 3, 1080, 140};
+    check_once(rig, box_of_colours, asked, several_tiles);
+  }
   const picture white{{300, 140}, 1, std::vector<double>(42000, 255)};
-  for (const int side : {129, 256, 257, 300})
+  for (const int side : {129, 256, 257, 300, 2901, 2902})
     CHECK(largest_difference(run_once(rig, rig.find(family::box, u8), {.taps = {{side, side}}}, white), white) == 0);
   check_once(rig, rig.find(family::gaussian, u8), {.size = 11, .sigma = 0.1}, random_picture(random, {70, 40}, u8));
 }

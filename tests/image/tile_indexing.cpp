@@ -29,6 +29,7 @@ filter_rig sample_filters(int multiprocessors) {
   cpu.stage<edges, 3, ap::rgb8, u8>();
   cpu.stage<dense, 0, u8, i16>();
   cpu.stage<extreme, 0, ap::rgba8>();
+  cpu.stage<box, 0, ap::rgb8>();
   cpu.function<pyramid_down, 0, ap::rgb8>();
   return rig;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "aperture/image/convolution.hpp"
+#include "aperture/image/detail/stencil/running_box.hpp"
 
 namespace aperture {
 
@@ -83,6 +84,17 @@ struct box_stage {
     } else {
       return bind_box(context, size, finish);
     }
+  }
+
+  template <class Out, class Executor, class In>
+    requires(Size == 0 && sizeof(channel_of<In>) == 1 && !runs_gpu_tiles<Executor>)
+  [[nodiscard]] APERTURE_HIDDEN bool run_unstaged(const Executor& where, const memory_reader<In, host_memory>& reader,
+                                                  const chain_job& job, const channel_values& border) const {
+    const index_t area = index_t{size.column} * size.row;
+    if (std::max(size.column, size.row) < least_running_side || area > INT32_MAX / 255) return false;
+    launch_running_box<Out>(where, reader.image, job, size, pixel_of<In>(border),
+                            real_arithmetic<In, Out>{1 / static_cast<double>(area)});
+    return true;
   }
 };
 

@@ -99,13 +99,48 @@ APERTURE_INLINE int add_chunks(const Op& op, const LineOf& line_of, int tap, int
   return tap;
 }
 
+/// Only `fixed_point_arithmetic` sums with whole weights. Those are symmetric, and their order cannot matter.
+template <class Op>
+inline constexpr bool has_mirrored_taps =
+    !Op::slides && std::integral<typename Op::sum> && !Op::reduction::is_idempotent;
+
+/// As `add_chunks`, with each tap standing for its mirror image too.
+template <int Count, class Op, class LineOf>
+APERTURE_INLINE int add_mirrored_chunks(const Op& op, const LineOf& line_of, int tap, int count,
+                                        typename Op::sum* __restrict__ sums) {
+  using sum = typename Op::sum;
+  for (; tap + Count <= op.length() / 2; tap += Count) {
+    const typename Op::input_unit* lines[Count][2];
+    std::remove_cvref_t<decltype(op.taps[0])> weights[Count];
+    for (int k = 0; k < Count; ++k) {
+      lines[k][0] = line_of(tap + k);
+      lines[k][1] = line_of(op.length() - 1 - tap - k);
+      weights[k] = op.taps[op.lead() + tap + k];
+    }
+    for (int column = 0; column < count; ++column) {
+      sum total = sums[column];
+      for (int k = 0; k < Count; ++k)
+        total = add_term(total, weights[k], static_cast<sum>(widen<sum>(lines[k][0][column]) + lines[k][1][column]));
+      sums[column] = total;
+    }
+  }
+  return tap;
+}
+
 template <class Op, class LineOf>
 APERTURE_INLINE void add_taps(const Op& op, const LineOf& line_of, int end, int units, typename Op::sum* sums) {
   const int count = (units + cpu_granule - 1) & -cpu_granule;
   int tap = 0;
-  if constexpr (!Op::slides) tap = add_chunks<8>(op, line_of, tap, end, count, sums);
-  tap = add_chunks<Op::slides ? 6 : 5>(op, line_of, tap, end, count, sums);
-  add_chunks<1>(op, line_of, add_chunks<3>(op, line_of, tap, end, count, sums), end, count, sums);
+  if constexpr (has_mirrored_taps<Op>) {
+    tap = add_mirrored_chunks<6>(op, line_of, tap, count, sums);
+    tap = add_mirrored_chunks<3>(op, line_of, tap, count, sums);
+    tap = add_mirrored_chunks<1>(op, line_of, tap, count, sums);
+    add_chunks<1>(op, line_of, tap, tap + 1, count, sums);
+  } else {
+    if constexpr (!Op::slides) tap = add_chunks<8>(op, line_of, tap, end, count, sums);
+    tap = add_chunks<Op::slides ? 6 : 5>(op, line_of, tap, end, count, sums);
+    add_chunks<1>(op, line_of, add_chunks<3>(op, line_of, tap, end, count, sums), end, count, sums);
+  }
 }
 
 /// Where the values under `tap` start, for one of the patch's rows.

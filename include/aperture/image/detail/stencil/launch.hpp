@@ -94,6 +94,20 @@ APERTURE_HIDDEN void launch_apart(const Executor& where, const ReaderAt& reader_
   }
 }
 
+/// A lone stage may have a way round the tiles. Returns whether that did the job.
+template <class Out, executor Executor, class ReaderAt, class First, class... Rest>
+APERTURE_HIDDEN bool launch_unstaged([[maybe_unused]] const Executor& where, [[maybe_unused]] const ReaderAt& reader_at,
+                                     [[maybe_unused]] const chain_job& job,
+                                     [[maybe_unused]] const channel_values& border,
+                                     [[maybe_unused]] const std::tuple<First, Rest...>& stages) {
+  if constexpr (sizeof...(Rest) == 0 &&
+                requires(First only) { only.template run_unstaged<Out>(where, reader_at(0), job, border); }) {
+    return std::get<0>(stages).template run_unstaged<Out>(where, reader_at(0), job, border);
+  } else {
+    return false;
+  }
+}
+
 /// Binds the stages, which checks their options, and runs them.
 template <class In, class Out, executor Executor, class ReaderAt, class... Stages>
 APERTURE_HIDDEN void launch_stages(const Executor& where, const ReaderAt& reader_at, const chain_job& job,
@@ -102,6 +116,7 @@ APERTURE_HIDDEN void launch_stages(const Executor& where, const ReaderAt& reader
   binder<Executor, tap_memory_of<Executor>> context(where, border_value);
   const auto fused = [&]<class... Ops>(const link<Ops>&... links) {
     if (job.region.width == 0 || job.region.height == 0 || job.frames == 0) return;
+    if (launch_unstaged<Out>(where, reader_at, job, border_value, stages)) return;
     constexpr bool any_size = (has_any_size(Ops::kind) || ...);
     const need wanted = any_size ? need::if_it_pays : need::always;
     if (!context.overflowed() && launch_fused<source>(where, reader_at(job.region.x), job, wanted, links...)) return;

@@ -38,8 +38,8 @@ struct real_arithmetic {
   }
 };
 
-/// Taps that are not negative and sum to 256 (65536 for 16 bits) on each axis. Nothing is rounded until the end, and
-/// the result cannot leave the channel's range.
+/// An odd number of symmetric taps that are not negative and sum to 256 (65536 for 16 bits) on each axis. Nothing is
+/// rounded until the end, and the result cannot leave the channel's range.
 template <class Channel>
 struct fixed_point_arithmetic {
   static constexpr bool is_byte = sizeof(Channel) == 1;
