@@ -50,5 +50,21 @@ TEST_CASE_FIXTURE(stages_fixture, "a box of bytes is the rounded mean") {
   CHECK(largest_difference(applied<u8>(stage::box({15, 7})), stored_as(mean, storage::u8)) == 0);
 }
 
+TEST_CASE_FIXTURE(stages_fixture, "a wide box of bytes in a chain is the rounded mean, and its sums do not overflow") {
+  const auto in_a_chain = [&](ap::extent size) { return applied<u8>(stage::box(size) | stage::convert<u8>{}); };
+  for (const std::size_t side : {65U, 129U, 257U, 259U}) {
+    const std::vector along(side, 1 / static_cast<double>(side));
+    const std::vector across(3, 1. / 3);
+    const ap::index_t length = std::ssize(along);
+    CHECK(largest_difference(in_a_chain({length, 3}), stored_as(correlate(input, along, across, {}), storage::u8)) ==
+          0);
+    CHECK(largest_difference(in_a_chain({3, length}), stored_as(correlate(input, across, along, {}), storage::u8)) ==
+          0);
+  }
+  ap::fill(ap::cpu{}, image, u8{255});
+  for (const int side : {257, 258, 300})
+    CHECK(largest_difference(in_a_chain({side, side}), reference::decode(image.view())) == 0);
+}
+
 }  // namespace
 }  // namespace testing

@@ -72,10 +72,12 @@ struct box_stage {
   using result = In;
   static constexpr bool is_linear = true;
 
+  [[nodiscard]] double weight() const { return 1 / (static_cast<double>(size.column) * size.row); }
+
   template <class In, class Out, class Binder>
   auto bind(Binder& context) const {
     assert_pixel_types<In, Out>();
-    const real_arithmetic<In, Out> finish{1 / (static_cast<double>(size.column) * size.row)};
+    const real_arithmetic<In, Out> finish{weight()};
     const auto ones = [](int count) { return std::vector<double>(static_cast<std::size_t>(count), 1); };
     if constexpr (binds_banded<Binder, In, Out>) {
       return bind_banded<In>(context, ones(size.column), ones(size.row), mean_byte{finish.scale});
@@ -90,10 +92,8 @@ struct box_stage {
     requires(Size == 0 && sizeof(channel_of<In>) == 1 && !runs_gpu_tiles<Executor>)
   [[nodiscard]] APERTURE_HIDDEN bool run_unstaged(const Executor& where, const memory_reader<In, host_memory>& reader,
                                                   const chain_job& job, const channel_values& border) const {
-    const index_t area = index_t{size.column} * size.row;
-    if (std::max(size.column, size.row) < least_running_side || area > INT32_MAX / 255) return false;
-    launch_running_box<Out>(where, reader.image, job, size, pixel_of<In>(border),
-                            real_arithmetic<In, Out>{1 / static_cast<double>(area)});
+    if (std::max(size.column, size.row) < least_running_side || !has_int_sum(size)) return false;
+    launch_running_box<Out>(where, reader.image, job, size, pixel_of<In>(border), real_arithmetic<In, Out>{weight()});
     return true;
   }
 };

@@ -115,7 +115,7 @@ APERTURE_INLINE int add_mirrored_chunks(const Op& op, const LineOf& line_of, int
     for (int k = 0; k < Count; ++k) {
       lines[k][0] = line_of(tap + k);
       lines[k][1] = line_of(op.length() - 1 - tap - k);
-      weights[k] = op.taps[op.lead() + tap + k];
+      weights[k] = op.taps[op.place_of(op.cell_of_tap(tap + k))];
     }
     for (int column = 0; column < count; ++column) {
       sum total = sums[column];

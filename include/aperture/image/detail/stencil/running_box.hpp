@@ -56,11 +56,13 @@ struct running_box {
     const In* pixels = input.row(larger<index_t>(row, 0), corner.frame);
     const int first = row < 0 ? columns : static_cast<int>(larger<index_t>(-corner.x, 0));
     const int end = larger(first, static_cast<int>(smaller<index_t>(columns, input.width() - corner.x)));
-    for (int x = first > 0 ? 0 : end; x < columns; x = x + 1 == first ? end : x + 1) {
+    const auto add_border = [&](int x) APERTURE_INLINE_LAMBDA {
       const In& beside = row < 0 || sources[x] < 0 ? outside : pixels[sources[x]];
       for (int channel = 0; channel < channels; ++channel)
         sums[x * channels + channel] += Sign * channel_at(beside, channel);
-    }
+    };
+    for (int x = 0; x < first; ++x) add_border(x);
+    for (int x = end; x < columns; ++x) add_border(x);
     const auto* inside = reinterpret_cast<const channel_of<In>*>(pixels + larger<index_t>(corner.x, 0));
     int* theirs = sums + index_t{first} * channels;
     for (int unit = 0; unit < (end - first) * channels; ++unit) theirs[unit] += Sign * inside[unit];

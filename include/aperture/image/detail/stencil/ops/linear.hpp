@@ -237,6 +237,9 @@ auto bind_separable(Binder& context, std::span<const double> row_taps, std::span
   }
 }
 
+/// Whether the sum of a window of bytes fits in an `int`.
+inline bool has_int_sum(cell size) { return index_t{size.column} * size.row <= INT32_MAX / 255; }
+
 /// The mean of a centred window, by sliding windows. Sums of bytes are whole numbers, and short ones where they can be.
 template <class In, class Out, class Binder>
 auto bind_box(Binder& context, cell size, const real_arithmetic<In, Out>& finish) {
@@ -244,8 +247,7 @@ auto bind_box(Binder& context, cell size, const real_arithmetic<In, Out>& finish
   constexpr bool is_short = Binder::memory != tap_memory::global;
   using row_sum = std::conditional_t<whole, std::conditional_t<is_short, std::uint16_t, int>, working_type<In, Out>>;
   using sum = std::conditional_t<whole, std::conditional_t<is_short, int, std::int64_t>, working_type<In, Out>>;
-  if (whole && is_short)
-    context.fits(size.column <= UINT16_MAX / 255 && index_t{size.column} * size.row <= INT32_MAX / 255);
+  if (whole && is_short) context.fits(size.column <= UINT16_MAX / 255 && has_int_sum(size));
   const two_passes<In, Out, summation<row_sum>, summation<sum>, real_arithmetic<In, Out>, equal_taps> passes(
       size, {size.column / 2, size.row / 2}, {}, finish);
   return passes.linked(context.template border_pixel<In>(), [&](row_sum constant) {
