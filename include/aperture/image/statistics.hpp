@@ -30,6 +30,7 @@ struct channel_statistics {
   /// The values that are not NaN.
   index_t count;
   /// The mean of the squared distances from the mean, as NumPy's `var`. It is NaN if a value is infinite.
+  /// Values beyond about 10^150 overflow it.
   double variance = 0;
   /// The first pixel with that value, counting along rows, and then through frames.
   pixel_place minimum_at{};

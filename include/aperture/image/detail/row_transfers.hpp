@@ -68,8 +68,8 @@ APERTURE_INLINE void stage_any_rows(const row_part& part, int rows, int thread, 
 }
 
 /// The same, but where the rows are `even`ly spaced and no piece can jut out, a piece costs only two additions and two
-/// masks. That is most of any image.
-template <int Threads, class MoveOf>
+/// masks. That is most of any image. Unrolling costs a division, which only many rows for each thread repay.
+template <int Threads, int Unroll = 1, class MoveOf>
 APERTURE_INLINE void stage_rows(const row_part& part, int rows, bool even, index_t from_pitch, int to_pitch, int thread,
                                 const MoveOf& move_of) {
   const row_move top = move_of(0);
@@ -83,7 +83,7 @@ APERTURE_INLINE void stage_rows(const row_part& part, int rows, bool even, index
   distribute_columns<Threads>(pieces, thread, [&](int piece, int row, int stride) {
     strided<const std::byte, index_t> from{top.from + (row * from_pitch + index_t{16} * piece), from_pitch * stride};
     strided<std::byte, int> to{top.to + (row * to_pitch + 16 * piece), to_pitch * stride};
-    APERTURE_UNROLL_BY(4)
+    APERTURE_UNROLL_BY(Unroll)
     for (; row < rows; row += stride) start_copy(piece_around(to.next()), piece_around(from.next()));
   });
 }

@@ -146,8 +146,8 @@ struct tall_sum_program {
     if constexpr (staged) {
       const row_part part = row_part::of(group.tile.x, group.tile.width, input.width());
       const byte_rows<int> copy = copy_of(group);
-      stage_rows<threads>(part, group.count, true, input.pitch(), copy.pitch, thread,
-                          [&](int k) -> row_move { return {source_of(group, k), copy.at<std::byte>(0, k)}; });
+      stage_rows<threads, 4>(part, group.count, true, input.pitch(), copy.pitch, thread,
+                             [&](int k) -> row_move { return {source_of(group, k), copy.at<std::byte>(0, k)}; });
     }
   }
 

@@ -6,41 +6,6 @@
 
 namespace aperture::detail {
 
-/// Writes the records of both axes. A block takes one record of a wide rule, or else one for each thread.
-struct pass_table_program {
-  using rule = window_rule<double>;
-  static constexpr int threads = 64;
-  static constexpr int resident_blocks = 1;
-  static constexpr index_t shared_bytes = sizeof(double);
-
-  struct axis_table {
-    rule taps;
-    int count;
-    std::byte* records;
-
-    [[nodiscard]] APERTURE_INLINE int blocks() const { return taps.is_wide() ? count : divide_up(count, int{threads}); }
-    [[nodiscard]] APERTURE_INLINE rule::record& operator[](int x) const {
-      return *reinterpret_cast<rule::record*>(records + x * taps.record_bytes());
-    }
-  };
-
-  axis_table across;
-  axis_table down;
-
-  template <int VectorBytes>
-  APERTURE_INLINE void run(block_id id, std::byte* shared) const {
-    const thread_block<threads, VectorBytes == 0> block;
-    const axis_table& table = id.x < across.blocks() ? across : down;
-    const auto number = static_cast<int>(id.x < across.blocks() ? id.x : id.x - across.blocks());
-    if (table.taps.is_wide())
-      return table.taps.write<threads>(block, number, table[number], *reinterpret_cast<double*>(shared));
-    for (const int thread : block) {
-      if (thread < table.count - number * threads)
-        table.taps.write(number * threads + thread, table[number * threads + thread]);
-    }
-  }
-};
-
 /// The image between the passes. On a GPU a horizontal pass reads it *transposed*: a warp's lanes then take the same
 /// column of neighbouring rows, so they share their weights and their loads coalesce.
 template <class T, bool Gpu>

@@ -62,16 +62,12 @@ APERTURE_HIDDEN void resize_in_passes(const Executor& where, const resize_job<In
   const auto memory = scratch.template take<between>(middle.padded(), middle.frames());
   middle.data = memory.get();
 
-  const index_t record_bytes = rules.bytes_for(job.across.to, job.down.to);
-  const auto records = scratch.template take<std::byte>(record_bytes);
-  const pass_table_program tables{{rules.across, job.across.to, records.get()},
-                                  {rules.down, job.down.to, records.get() + rules.bytes_for(job.across.to, 0)}};
-  launch_tiles(where, index_t{tables.across.blocks()} + tables.down.blocks(), tables.shared_bytes,
-               2. * static_cast<double>(record_bytes), tables);
+  const auto records = scratch.template take<std::byte>(rules.bytes_for(job.across.to, job.down.to));
+  write_table(where, rules, job.size(), records.get());
 
   const auto table = [&](bool vertical) -> tap_table<tap_window<double>, index_t> {
-    const auto& axis = vertical ? tables.down : tables.across;
-    return {axis.records, axis.taps.record_bytes()};
+    return {records.get() + rules.bytes_for(vertical ? job.across.to : 0, 0),
+            (vertical ? rules.down : rules.across).record_bytes()};
   };
   const auto pass = [&]<class From, class To>(const From& from, const To& to, bool vertical, bool transposed) {
     const pass_program<gpu, From, To> program{from, to, table(vertical), vertical, job.channels, transposed};

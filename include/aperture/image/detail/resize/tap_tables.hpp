@@ -108,24 +108,53 @@ struct stored_taps {
   }
 };
 
+/// Writes the records of a whole output. A block takes one record of a wide rule, or else one for each thread.
 template <class Rule>
 struct table_program {
   static constexpr int threads = 64;
   static constexpr int resident_blocks = 1;
+  static constexpr index_t shared_bytes = sizeof(double);
 
-  resize_rules<Rule> rules;
-  tile_pixels whole;
-  std::byte* records;
+  struct axis_table {
+    Rule rule;
+    int count;
+    std::byte* records;
+
+    [[nodiscard]] APERTURE_INLINE int blocks() const { return rule.is_wide() ? count : divide_up(count, int{threads}); }
+    [[nodiscard]] APERTURE_INLINE auto& operator[](int x) const {
+      return *reinterpret_cast<typename Rule::record*>(records + index_t{x} * rule.record_bytes());
+    }
+  };
+
+  axis_table across;
+  axis_table down;
 
   template <int VectorBytes>
-  APERTURE_INLINE void run(block_id id, std::byte* /*shared*/) const {
-    const int workers = larger(whole.width, whole.height);
-    for (const int thread : thread_block<threads, VectorBytes == 0>{}) {
-      const int worker = static_cast<int>(id.x) * threads + thread;
-      if (worker < workers) rules.write(whole, worker, workers, records);
+  APERTURE_INLINE void run(block_id id, [[maybe_unused]] std::byte* shared) const {
+    const thread_block<threads, VectorBytes == 0> block;
+    const axis_table& table = id.x < across.blocks() ? across : down;
+    const auto number = static_cast<int>(id.x < across.blocks() ? id.x : id.x - across.blocks());
+    if constexpr (Rule::can_be_wide) {
+      if (table.rule.is_wide()) return table.rule.template write<threads>(block, number, table[number], shared);
+    }
+    for (const int thread : block) {
+      if (thread < table.count - number * threads)
+        table.rule.write(number * threads + thread, table[number * threads + thread]);
     }
   }
 };
+
+/// Fills `records` for an output of `size`.
+template <executor Executor, class Rule>
+APERTURE_HIDDEN void write_table(const Executor& where, const resize_rules<Rule>& rules, extent size,
+                                 std::byte* records) {
+  const auto columns = static_cast<int>(size.width);
+  const auto rows = static_cast<int>(size.height);
+  const table_program<Rule> program{{rules.across, columns, records},
+                                    {rules.down, rows, records + rules.bytes_for(columns, 0)}};
+  launch_tiles(where, index_t{program.across.blocks()} + program.down.blocks(), program.shared_bytes,
+               2. * static_cast<double>(rules.bytes_for(columns, rows)), program);
+}
 
 /// Calls `use(taps)` with the taps for an output of `size`. Too many for constant memory go to global memory.
 template <tap_memory Memory, executor Executor, class Rule, class Use>
@@ -144,8 +173,7 @@ APERTURE_HIDDEN void with_taps(const Executor& where, const resize_rules<Rule>& 
     }
     scratch_pool<memory_space_of<Executor>> scratch(where, scratch_life::call);
     const auto records = scratch.template take<std::byte>(bytes);
-    launch_tiles(where, divide_up(std::max(size.width, size.height), table_program<Rule>::threads), 0,
-                 2. * static_cast<double>(bytes), table_program<Rule>{rules, whole, records.get()});
+    write_table(where, rules, size, records.get());
     use(stored_taps<Rule, const std::byte*>{rules, whole, records.get()});
   }
 }

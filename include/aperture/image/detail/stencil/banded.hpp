@@ -53,7 +53,7 @@ APERTURE_INLINE fragment<2 * Words> joined(const fragment<Words>& first, const f
 
 /// A warp's work on its strips. The registers hold the row sums of up to `Groups` groups. If those are few, they also
 /// hold the column's band and the first steps of the row's. Otherwise each use reads them from shared memory.
-template <class Op, int LeastGroups, int Groups>
+template <class Op, int Groups>
 class strip_walker {
  public:
   APERTURE_INLINE strip_walker(const Op& op, const std::uint32_t* tables) : op_(op), tables_(tables) {
@@ -93,6 +93,7 @@ class strip_walker {
 
  private:
   static constexpr bool keeps_bands = Groups < band_tables::most_groups;
+  static constexpr int least_groups = keeps_bands ? Groups : 6;  // Fewer have walkers of their own.
   static constexpr int kept_steps = !keeps_bands ? 0 : Groups > 3 ? 5 : 4;
 
   [[nodiscard]] APERTURE_INLINE const std::uint32_t* row_band() const { return tables_ + op_.bands.row_band(); }
@@ -152,7 +153,7 @@ class strip_walker {
   APERTURE_INLINE void add_down_columns(fragment<4> (&totals)[4], group_sums (&ring)[Groups], int byte) const {
     APERTURE_UNROLL
     for (int age = Groups - 1; age >= 0; --age) {
-      if (age >= LeastGroups && age >= op_.bands.groups) continue;
+      if (age >= least_groups && age >= op_.bands.groups) continue;
       const fragment<2> weights = keeps_bands ? down_[age] : column_weights(age);
       APERTURE_UNROLL
       for (int quarter = 0; quarter < 4; ++quarter) {
@@ -208,11 +209,11 @@ APERTURE_INLINE void compute_strips(const Op& op, const std::uint32_t* tables, c
     }
   };
   // A product that a test leaves out is still issued, so the usual sizes have code of their own.
-  if (op.bands.groups == 2) return each_strip(strip_walker<Op, 2, 2>(op, tables));
-  if (op.bands.groups == 3) return each_strip(strip_walker<Op, 3, 3>(op, tables));
-  if (op.bands.groups == 4) return each_strip(strip_walker<Op, 4, 4>(op, tables));
-  if (op.bands.groups == 5) return each_strip(strip_walker<Op, 5, 5>(op, tables));
-  each_strip(strip_walker<Op, 6, band_tables::most_groups>(op, tables));
+  if (op.bands.groups == 2) return each_strip(strip_walker<Op, 2>(op, tables));
+  if (op.bands.groups == 3) return each_strip(strip_walker<Op, 3>(op, tables));
+  if (op.bands.groups == 4) return each_strip(strip_walker<Op, 4>(op, tables));
+  if (op.bands.groups == 5) return each_strip(strip_walker<Op, 5>(op, tables));
+  each_strip(strip_walker<Op, band_tables::most_groups>(op, tables));
 }
 
 }  // namespace aperture::detail
