@@ -79,7 +79,9 @@ struct many_tap_program : many_tap_tiles<Style, Job, Taps> {
 
       // The horizontal pass, from the band to the output.
       for (const int thread : block) {
-        if (plan.tall) {
+        if (plan.narrow) {
+          finish_pairs_of_rows(tile, output, rows, thread);
+        } else if (plan.tall) {
           finish_columns<2 * band_rows>(tile, output, rows, thread);
         } else {
           finish_columns<band_rows>(tile, output, rows, thread);
@@ -103,13 +105,15 @@ struct many_tap_program : many_tap_tiles<Style, Job, Taps> {
   /// Bytes are summed with no conversion, which leaves 2^-29 of each sum. Powers of 2 change no rounding.
   static constexpr bool tiny_bytes = sizeof(in) == 1 && std::same_as<sum, float>;
 
+  [[nodiscard]] APERTURE_INLINE int band_pitch() const { return (plan.tall ? width / 2 : width) * sum_bytes; }
+
   /// Where a byte of a row of the band lies. A lane's group is several stores of 16 bytes, and those of neighbouring
   /// lanes would meet in a few banks. A swizzle turns each 128 bytes another way.
   APERTURE_INLINE static int swizzled(int offset) { return offset ^ (offset >> 3 & 16 * (group / per_store - 1)); }
 
   /// A lane's group of columns from x, in its warp's rows of the band.
   APERTURE_INLINE void sum_down(const tile_state& tile, int x, int top, int rows, int warp) const {
-    const int pitch = (plan.tall ? width / 2 : width) * sum_bytes;
+    const int pitch = band_pitch();
     const auto each_row = [&](const auto& add_window) APERTURE_INLINE_LAMBDA {
       APERTURE_UNROLL_BY(1)
       for (int row = warp; row < rows; row += threads / 32) {
@@ -144,35 +148,48 @@ struct many_tap_program : many_tap_tiles<Style, Job, Taps> {
                  APERTURE_INLINE_LAMBDA { sum_channels(tile, down, first, sums); });
   }
 
-  /// Rows beyond the tile are summed too, but never stored.
   template <int Rows>
   APERTURE_INLINE void finish_columns(const tile_state& tile, const byte_rows<index_t>& output, int rows,
                                       int thread) const {
+    const byte_rows<int> band{reinterpret_cast<std::byte*>(tile.band), width * band_rows / Rows * sum_bytes};
     APERTURE_UNROLL_BY(1)
-    for (int x = thread; x < tile.place.width; x += threads) {
-      const auto across = this->window_of(tile, x);
-      sum sums[Rows]{};
-      APERTURE_UNROLL_BY(1)
-      for (int k = 0, at = across.first * sum_bytes; k < larger(across.taps.count, 1);
-           ++k, at += job.channels * sum_bytes) {
-        const sum weight = across.taps.weights()[k] * (tiny_bytes ? sum{0x1p29} : 1);
-        if (!std::integral<in> && weight == 0) continue;
-        const sum* column = reinterpret_cast<const sum*>(reinterpret_cast<const std::byte*>(tile.band) + swizzled(at));
-        APERTURE_UNROLL
-        for (int row = 0; row < Rows; ++row)
-          sums[row] = fused_multiply_add(weight, column[row * index_t{width * band_rows / Rows}], sums[row]);
-      }
+    for (int x = thread; x < tile.place.width; x += threads) sum_across<Rows, 1>(tile, band, x, output, rows);
+  }
 
-      strided<out, index_t> target{output.at<out>(x, 0), output.pitch};
-      const auto store = [&](int count) APERTURE_INLINE_LAMBDA {
-        APERTURE_UNROLL
-        for (int row = 0; row < Rows; ++row) {
-          if (row >= count) break;
-          *target.next() = nearest_channel<out>(sums[row]);
-        }
-      };
-      rows == Rows ? store(Rows) : store(rows);  // A whole band needs no test for each row.
+  /// A large reduction leaves a tile few columns, of many taps. Whole columns would keep most threads waiting.
+  APERTURE_INLINE void finish_pairs_of_rows(const tile_state& tile, const byte_rows<index_t>& output, int rows,
+                                            int thread) const {
+    const byte_rows<int> band{reinterpret_cast<std::byte*>(tile.band), band_pitch()};
+    distribute<threads>(tile.place.width, divide_up(rows, 2), thread, [&](int x, int pair) APERTURE_INLINE_LAMBDA {
+      sum_across<2, 4>(tile, band.from<sum>(0, 2 * pair), x, output.from<out>(0, 2 * pair), rows - 2 * pair);
+    });
+  }
+
+  /// Makes `Rows` of column x, and stores the first `rows`.
+  template <int Rows, int Unroll>
+  APERTURE_INLINE void sum_across(const tile_state& tile, const byte_rows<int>& band, int x,
+                                  const byte_rows<index_t>& output, int rows) const {
+    const auto across = this->window_of(tile, x);
+    sum sums[Rows]{};
+    APERTURE_UNROLL_BY(Unroll)
+    for (int k = 0, at = across.first * sum_bytes; k < larger(across.taps.count, 1);
+         ++k, at += job.channels * sum_bytes) {
+      const sum weight = across.taps.weights()[k] * (tiny_bytes ? sum{0x1p29} : 1);
+      if (!std::integral<in> && weight == 0) continue;
+      const byte_rows<int> column = band.from<std::byte>(swizzled(at), 0);
+      APERTURE_UNROLL
+      for (int row = 0; row < Rows; ++row) sums[row] = fused_multiply_add(weight, *column.at<sum>(0, row), sums[row]);
     }
+
+    strided<out, index_t> target{output.at<out>(x, 0), output.pitch};
+    const auto store = [&](int count) APERTURE_INLINE_LAMBDA {
+      APERTURE_UNROLL
+      for (int row = 0; row < Rows; ++row) {
+        if (row >= count) break;
+        *target.next() = nearest_channel<out>(sums[row]);
+      }
+    };
+    rows >= Rows ? store(Rows) : store(rows);  // A whole band needs no test for each row.
   }
 
   /// A load for each channel.
