@@ -145,8 +145,8 @@ class unaligned_row {
     if (aligned) {
       words_.load_from(first);
     } else if constexpr (possible) {
-      if constexpr (shifts) shift_ = static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(first) % 4);
-      const auto* words = reinterpret_cast<const piece<4>*>(reinterpret_cast<const std::byte*>(first) - shift_);
+      if constexpr (shifts) address_ = static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(first));
+      const auto* words = reinterpret_cast<const piece<4>*>(reinterpret_cast<const std::byte*>(first) - address_ % 4);
       APERTURE_UNROLL
       for (int offset = 0; offset < bytes; offset += 4) words_.word_at(offset) = words[offset / 4].word[0];
       if constexpr (shifts) last_ = words[bytes / 4].word[0];
@@ -159,7 +159,7 @@ class unaligned_row {
       APERTURE_UNROLL
       for (int offset = 0; offset < bytes; offset += 4) {
         const std::uint32_t next = offset + 4 < bytes ? words_.word_at(offset + 4) : last_;
-        shifted.word_at(offset) = permute_bytes(words_.word_at(offset), next, 0x3210 + 0x1111 * shift_);
+        shifted.word_at(offset) = straddling_word(words_.word_at(offset), next, address_);
       }
     }
     return shifted;
@@ -168,7 +168,7 @@ class unaligned_row {
  private:
   row words_{};
   std::uint32_t last_ = 0;
-  std::uint32_t shift_ = 0;
+  std::uint32_t address_ = 0;
 };
 
 }  // namespace aperture::detail

@@ -100,35 +100,41 @@ APERTURE_CALLED_ON_CPU void store_rows_by_words(byte_rows<int> from, byte_rows<i
   });
 }
 
-/// `from` has four spare bytes after each row.
+/// The rows of `from` start on whole words, and have four spare bytes at the end. Whatever the pitch of `to`, rows that
+/// lie 16 apart are misaligned alike. A thread keeps to such rows, so it works out their shift once.
 template <int Threads>
 APERTURE_CALLED_ON_CPU void store_rows_aligned(byte_rows<int> from, byte_rows<index_t> to, int row_bytes, int rows,
                                                int thread) {
   using byte = std::uint8_t;
-  // `copy(source, target, head, column)` does its part of a row whose first `head` bytes come before a multiple of 16.
-  const auto each_row = [&](int columns, const auto& copy) {
-    distribute_columns<Threads>(columns, thread, [&](int column, int y, int stride) {
-      strided<byte, int> source{from.at<byte>(0, y), from.pitch * stride};
-      strided<byte, index_t> target{to.at<byte>(0, y), to.pitch * stride};
-      APERTURE_UNROLL_BY(1)
-      for (; y < rows; y += stride) {
-        const auto head = static_cast<int>((0 - reinterpret_cast<std::uintptr_t>(target.place)) % 16);
-        copy(source.next(), target.next(), head, column);
-      }
-    });
-  };
-  each_row(row_bytes / 16, [&](const byte* source, byte* target, int head, int column) {
-    const int x = head + 16 * column;
-    if (x + 16 > row_bytes) return;
-    unaligned_row<byte, 16> bytes;
-    bytes.load(source + x, false);
-    bytes.units().store_to(target + x);
-  });
-  // The head and the tail.
-  each_row(row_bytes % 16 + 16, [&](const byte* source, byte* target, int head, int slot) {
-    const int x = slot < head ? slot : slot + (larger(row_bytes - head, 0) & -16);
-    if (x < row_bytes) target[x] = source[x];
-  });
+  constexpr int lanes = Threads / 16;  // along a row
+  const int lane = thread % lanes;
+  // A warp's rows lie four apart. With an odd pitch their shifts then differ by whole words, and so do their banks.
+  const int top = thread / lanes % 4 * 4 + thread / lanes / 4;
+  if (top >= rows) return;
+  strided<byte, int> sources{from.at<byte>(0, top), 16 * from.pitch};
+  strided<byte, index_t> targets{to.at<byte>(0, top), 16 * to.pitch};
+  const int head = -misalignment(targets.place) & 15;    // the bytes before the first whole piece
+  const int middle = larger(row_bytes - head, 0) & -16;  // and those of the whole pieces
+  APERTURE_UNROLL_BY(1)
+  for (int y = top; y < rows; y += 16) {
+    const byte* source = sources.next();
+    byte* target = targets.next();
+    APERTURE_UNROLL_BY(1)
+    for (int x = 16 * lane; x < middle; x += 16 * lanes) {
+      const auto* words = reinterpret_cast<const piece<4>*>(source + (head & -4) + x);
+      piece<16> shifted;
+      APERTURE_UNROLL
+      for (int i = 0; i < 4; ++i)
+        shifted.word[i] = straddling_word(words[i].word[0], words[i + 1].word[0], static_cast<std::uint32_t>(head));
+      *reinterpret_cast<piece<16>*>(target + head + x) = shifted;
+    }
+    // The head and the tail, a byte to a lane.
+    APERTURE_UNROLL
+    for (int first = 0; first < 15; first += lanes) {
+      if (const int x = first + lane; x < smaller(head, row_bytes)) target[x] = source[x];
+      if (const int x = head + middle + first + lane; x < row_bytes) target[x] = source[x];
+    }
+  }
 }
 
 }  // namespace aperture::detail

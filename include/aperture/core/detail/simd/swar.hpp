@@ -22,6 +22,17 @@ APERTURE_INLINE std::uint32_t permute_bytes(std::uint32_t low, std::uint32_t hig
 #endif
 }
 
+/// The word that starts `address` % 4 bytes into `low`, and ends in `high`. A GPU needs no selector for that.
+APERTURE_INLINE std::uint32_t straddling_word(std::uint32_t low, std::uint32_t high, std::uint32_t address) {
+#if defined(__CUDA_ARCH__)
+  std::uint32_t word;
+  asm("prmt.b32.f4e %0, %1, %2, %3;" : "=r"(word) : "r"(low), "r"(high), "r"(address));
+  return word;
+#else
+  return permute_bytes(low, high, 0x3210 + 0x1111 * (address % 4));
+#endif
+}
+
 struct word_pair {
   std::uint32_t low;
   std::uint32_t high;
@@ -128,13 +139,6 @@ APERTURE_INLINE std::uint16_t half_bits_of(float value) {
   const std::uint32_t finite = choose(size < bits_as<std::uint32_t>(0x1p-14F), subnormal, normal);
   const std::uint32_t number = choose(size < bits_as<std::uint32_t>(65520.F), finite, 0x7c00) | sign;
   return static_cast<std::uint16_t>(choose(is_nan(value), 0x7fffU, number));
-#endif
-}
-
-/// No load before this is moved down to its use, where its latency would overlap no other's.
-APERTURE_INLINE void issue_loads() {
-#if defined(__CUDA_ARCH__)
-  __syncwarp(__activemask());
 #endif
 }
 

@@ -94,7 +94,8 @@ class strip_walker {
  private:
   static constexpr bool keeps_bands = Groups < band_tables::most_groups;
   static constexpr int least_groups = keeps_bands ? Groups : 6;  // Fewer have walkers of their own.
-  static constexpr int kept_steps = !keeps_bands ? 0 : Groups > 3 ? 5 : 4;
+  /// As many as a square window needs, if there are registers for them.
+  static constexpr int kept_steps = keeps_bands ? smaller(1 + divide_up((Groups - 1) * Op::step, 2), 5) : 0;
 
   [[nodiscard]] APERTURE_INLINE const std::uint32_t* row_band() const { return tables_ + op_.bands.row_band(); }
 

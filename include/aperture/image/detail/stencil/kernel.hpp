@@ -112,7 +112,7 @@ struct chain_program {
       block.barrier();  // The copy divides the tile among the threads in another way.
       const int row_bytes = tile.output.right * pixel_bytes;
       for (const int thread : block) {
-        if constexpr (has_any_size(Op::kind) && alignof(typename Op::output) >= 4) {  // Such tiles are narrow.
+        if constexpr (alignof(typename Op::output) >= 4) {
           store_rows_by_words<threads>(staged, output, row_bytes, tile.output.bottom, thread);
         } else {
           store_rows_aligned<threads>(staged, output, row_bytes, tile.output.bottom, thread);

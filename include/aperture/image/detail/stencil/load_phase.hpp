@@ -65,10 +65,14 @@ struct load_phase {
     }
     distribute_columns<threads>(body.width() / columns, thread, [&](int group, int row, int stride) {
       const int x = body.left + group * columns;
-      auto from = reader.template column_at<in>(tile, x, body.top + row, stride);
-      strided<out, decltype(sink.pitch)> to{sink.template at<out>(x, body.top + row), sink.pitch * stride};
+      const auto source = [&] { return reader.template column_at<in>(tile, x, body.top + row, stride); };
+      const auto target = [&] {
+        return strided<out, decltype(sink.pitch)>{sink.template at<out>(x, body.top + row), sink.pitch * stride};
+      };
       if constexpr (copies_pieces) {
         if (reader.aligned) {
+          auto from = source();
+          auto to = target();
           // Unrolling needs a division for the count of trips, which the few rows of a thin halo do not repay.
           APERTURE_UNROLL_BY(Halo == halo_width::any ? 4 : 1)
           for (; row < body.height(); row += stride) start_copy(to.next(), from.next());
@@ -76,7 +80,8 @@ struct load_phase {
         }
       }
       APERTURE_UNROLL_BY(1)
-      for (; row < body.height(); row += batch * stride) load_batch<batch>(from, to, body.height() - row, stride);
+      for (; row < body.height(); row += batch * stride)
+        load_batch<batch>(source(), target(), body.height() - row, stride);
     });
   }
 
@@ -157,28 +162,25 @@ struct load_phase {
     });
   }
 
-  /// A thread starts several loads before it uses the first.
+  /// A thread starts up to `Count` loads before it uses any. It recurses, so that a short batch skips the rest of its
+  /// loads with one branch.
   template <int Count, class From, class To>
-  APERTURE_INLINE void load_batch(From& from, To& to, int rows_left, int stride) const {
-    typename Reader::template group<in, columns> loaded[Count];
-    APERTURE_UNROLL
-    for (int i = 0; i < Count; ++i) {
-      const auto first = from.next();
-      if (i * stride < rows_left) loaded[i].load(first, !copies_pieces && reader.aligned);
+  APERTURE_INLINE void load_batch(From from, To to, int rows_left, int stride) const {
+    typename Reader::template group<in, columns> loaded;
+    loaded.load(from.next(), !copies_pieces && reader.aligned);
+    out* place = to.next();
+    if constexpr (Count > 1) {
+      asm volatile("" : : : "memory");  // or the compiler moves the load down to its use
+      if (rows_left > stride) load_batch<Count - 1>(from, to, rows_left - stride, stride);
     }
-    if constexpr (Count > 1) issue_loads();
-    APERTURE_UNROLL
-    for (int i = 0; i < Count; ++i) {
-      if (i * stride >= rows_left) break;
-      const auto values = loaded[i].units();
-      if constexpr (only_copies) {
-        values.store_to(to.next());
-      } else {
-        register_row<out, columns> results{};
-        APERTURE_UNROLL
-        for (int j = 0; j < columns; ++j) results.set(j, op(values[j]));
-        results.store_to(to.next());
-      }
+    const auto values = loaded.units();
+    if constexpr (only_copies) {
+      values.store_to(place);
+    } else {
+      register_row<out, columns> results{};
+      APERTURE_UNROLL
+      for (int j = 0; j < columns; ++j) results.set(j, op(values[j]));
+      results.store_to(place);
     }
   }
 
