@@ -78,10 +78,9 @@ struct pixel_layout {
 
   /// The thread whose pixels `thread` takes.
   [[nodiscard]] APERTURE_INLINE int sheared(int thread, int block_x) const {
-    if (shear == 0 || thread / 4 % 2 == 0) return thread;
     const int in_band = thread % (2 * block_x);
-    const int column = wrap_index(in_band / 8 * 4 + thread % 4 + shear, block_x);
-    return thread - in_band + column / 4 * 8 + 4 + column % 4;
+    const int column = wrap_index(in_band / 8 * 4 + thread % 4 + thread / 4 % 2 * shear, block_x);
+    return thread - in_band + column / 4 * 8 + (thread & 4) + column % 4;
   }
 };
 

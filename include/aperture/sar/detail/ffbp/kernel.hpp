@@ -60,7 +60,7 @@ template <real T, class Space, bool Even>
 struct merge_program {
   static constexpr bool on_gpu = std::same_as<Space, device_memory>;
   static constexpr int threads = on_gpu ? 64 : 16;
-  static constexpr int resident_blocks = 8;
+  static constexpr int resident_blocks = sizeof(T) == 8 && Even ? 6 : 8;  // as many as spill no registers
   /// Neighbouring bins for each thread. The CPU's loops over them become SIMD instructions.
   static constexpr int bins_per_thread = on_gpu ? 8 / sizeof(T) : 16;
   static constexpr int bins_per_block = threads * bins_per_thread;
