@@ -24,7 +24,7 @@ constexpr tile_shape default_shape(range_model model, int degree) {
       {general,                    16, 8,    8,  3,        4},    // 32 x 32
       {direct,                     32, 8,    1,  4}};
   constexpr tile_shape gpu_cubic[]{                               // It has twice as much to stage.
-      {recurrence,                 64, 4,   32,  2,        6},    // 64 x 128, in float
+      {recurrence,                 64, 4,   32,  2,        8},    // 64 x 128, in float
       {recurrence,                 32, 4,   16,  3,        8}};   // 32 x 64, in double
   constexpr tile_shape gpu_double[]{
       {recurrence,                 64, 8,   16,  1,        8},    // 64 x 128

@@ -94,7 +94,10 @@ struct tiled_program {
     const pulse_range pulses = general ? lighting(tile, id.y) : job.pulses_of(id.y);
     if (general && pulses.first >= pulses.end && job.accumulate) return;
     const auto first_lane = [&](int thread) APERTURE_INLINE_LAMBDA {
-      return on_gpu && follows_lines(Shape.model) ? job.layout.sheared(thread, Shape.block_x) : thread * lane_count<V>;
+      // A shear of 0 needs no case of its own, but the branch steers ptxas. In `float` it leaves registers for the
+      // look-ups to run ahead, which is worth 6% with cubic interpolation. In `double` it would cause a spill.
+      const bool is_sheared = on_gpu && follows_lines(Shape.model) && (sizeof(T) == 8 || job.layout.shear != 0);
+      return is_sheared ? job.layout.sheared(thread, Shape.block_x) : thread * lane_count<V>;
     };
     for (const int thread : block) {
       own[thread].begin(job.grid, shape, tile.corner, tile.bounds, tile.lattice, first_lane(thread));
