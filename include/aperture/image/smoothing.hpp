@@ -92,8 +92,11 @@ struct box_stage {
     requires(Size == 0 && sizeof(channel_of<In>) == 1 && !runs_gpu_tiles<Executor>)
   [[nodiscard]] APERTURE_HIDDEN bool run_unstaged(const Executor& where, const memory_reader<In, host_memory>& reader,
                                                   const chain_job& job, const channel_values& border) const {
-    if (std::max(size.column, size.row) < least_running_side || !has_int_sum(size)) return false;
-    launch_running_box<Out>(where, reader.image, job, size, pixel_of<In>(border), real_arithmetic<In, Out>{weight()});
+    if (index_t{size.column} * size.row < least_running_area || !has_int_sum(size)) return false;
+    // A mean of bytes is within a byte's range, so it needs no clamp.
+    using finish = std::conditional_t<std::same_as<In, Out>, mean_byte, real_arithmetic<In, Out>>;
+    launch_running_box<Out>(where, reader.image, job, size, pixel_of<In>(border),
+                            finish{real_arithmetic<In, Out>{weight()}.scale});
     return true;
   }
 };

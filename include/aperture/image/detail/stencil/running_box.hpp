@@ -8,7 +8,7 @@
 namespace aperture::detail {
 
 /// A smaller box is sooner done in tiles, where its sums along a row are short and vectorised.
-inline constexpr int least_running_side = 32;
+inline constexpr int least_running_area = 32;
 
 template <class In, class Out, class Finish>
 struct running_box {
@@ -85,7 +85,7 @@ struct running_box {
       for (int unit = 0; unit < group; ++unit) next[unit] = totals[unit % channels] += next[unit];
     }
     const Finish own = finish;  // A store of bytes could alias the member.
-    for (int unit = 0; unit < width * channels; ++unit) target[unit] = own(windows[unit]);
+    for (int unit = 0; unit < width * channels; ++unit) target[unit] = static_cast<channel_of<Out>>(own(windows[unit]));
   }
 };
 
