@@ -98,7 +98,7 @@ constexpr int default_resident_threads() {
     const int registers = sums * static_cast<int>(sizeof(typename Op::sum)) / 4;
     if (registers > 112) return 384;
     if (registers > 48 || Op::guarded) return 512;
-    return Op::step > 1 ? 768 : 1024;
+    return Op::step > 1 || Op::height > 7 ? 768 : 1024;
   }
 }
 
