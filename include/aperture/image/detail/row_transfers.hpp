@@ -103,7 +103,7 @@ APERTURE_CALLED_ON_CPU void store_rows_by_words(byte_rows<int> from, byte_rows<i
 /// The rows of `from` start on whole words, and have four spare bytes at the end. Whatever the pitch of `to`, rows that
 /// lie 16 apart are misaligned alike. A thread keeps to such rows, so it works out their shift once.
 template <int Threads>
-APERTURE_CALLED_ON_CPU void store_rows_aligned(byte_rows<int> from, byte_rows<index_t> to, int row_bytes, int rows,
+APERTURE_CALLED_ON_CPU void store_rows_shifted(byte_rows<int> from, byte_rows<index_t> to, int row_bytes, int rows,
                                                int thread) {
   using byte = std::uint8_t;
   constexpr int lanes = Threads / 16;  // along a row
@@ -134,6 +134,16 @@ APERTURE_CALLED_ON_CPU void store_rows_aligned(byte_rows<int> from, byte_rows<in
       if (const int x = first + lane; x < smaller(head, row_bytes)) target[x] = source[x];
       if (const int x = head + middle + first + lane; x < row_bytes) target[x] = source[x];
     }
+  }
+}
+
+/// Copies a tile of results from shared memory to rows of any alignment, in coalesced stores.
+template <int Threads, class Pixel>
+APERTURE_INLINE void store_tile(byte_rows<int> from, byte_rows<index_t> to, int width, int rows, int thread) {
+  if constexpr (alignof(Pixel) >= 4) {
+    store_rows_by_words<Threads>(from, to, width * int{sizeof(Pixel)}, rows, thread);
+  } else {
+    store_rows_shifted<Threads>(from, to, width * int{sizeof(Pixel)}, rows, thread);
   }
 }
 

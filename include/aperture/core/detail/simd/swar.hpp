@@ -43,15 +43,12 @@ APERTURE_INLINE word_pair eight_shared_bytes(const std::uint8_t* first) {
 #if defined(__CUDA_ARCH__)
   const auto address = static_cast<std::uint32_t>(__cvta_generic_to_shared(first));
   const auto* words = static_cast<const std::uint32_t*>(__cvta_shared_to_generic(address & ~3U));
-  return {__funnelshift_r(words[0], words[1], 8 * address), __funnelshift_r(words[1], words[2], 8 * address)};
 #else
-  const std::uintptr_t skipped = reinterpret_cast<std::uintptr_t>(first) % 4;
-  std::uint8_t bytes[12];
-  ::memcpy(bytes, first - skipped, sizeof bytes);
-  word_pair pair{};
-  ::memcpy(&pair, bytes + skipped, sizeof pair);
-  return pair;
+  const auto address = static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(first));
+  std::uint32_t words[3];
+  ::memcpy(words, first - address % 4, sizeof words);
 #endif
+  return {straddling_word(words[0], words[1], address), straddling_word(words[1], words[2], address)};
 }
 
 /// sum + the low half of `halves` times byte `First` of `bytes` + the high half times the next. `First` is 0 or 2.

@@ -74,7 +74,7 @@ struct pyramid_program {
       if (direct) return;
       block.barrier();  // The copy divides the tile among the threads in another way.
       for (const int thread : block)
-        store_rows_aligned<threads>(results, rows_of(own, output), own.width * pixel_bytes, own.height, thread);
+        store_tile<threads, Pixel>(results, rows_of(own, output), own.width, own.height, thread);
     }
   }
 

@@ -79,7 +79,7 @@ struct many_tap_program : many_tap_tiles<Style, Job, Taps> {
 
       // The horizontal pass, from the band to the output.
       for (const int thread : block) {
-        if (plan.narrow) {
+        if (plan.width <= threads / 8) {  // There are so few columns that several threads share each.
           finish_pairs_of_rows(tile, output, rows, thread);
         } else if (plan.tall) {
           finish_columns<2 * band_rows>(tile, output, rows, thread);

@@ -94,8 +94,7 @@ struct two_tap_program : two_tap_tiles<Staged, Job, Taps> {
     if (direct) return;
 
     block.barrier();  // The copy divides the tile among the threads in another way.
-    for (const int thread : block)
-      store_rows_aligned<threads>(held, output, tile.place.width * int{sizeof(out)}, tile.place.height, thread);
+    for (const int thread : block) store_tile<threads, out>(held, output, tile.place.width, tile.place.height, thread);
   }
 
  private:

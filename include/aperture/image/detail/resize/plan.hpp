@@ -52,8 +52,6 @@ struct many_tap_plan {
   int width;
   int height;
   bool tall = false;
-  /// Whether it has so few columns that several threads share each.
-  bool narrow = false;
   int band_start = 0;
   int shared_bytes = 0;
 };
@@ -164,7 +162,6 @@ APERTURE_OUT_OF_LINE many_tap_plan plan_many_taps(const resize_facts& job, int t
   while (true) {
     pixels = divide_up(job.across.to, divide_up(job.across.to, pixels));  // All tiles alike.
     many_tap_plan plan{pixels * job.channels, bands * (tall ? 2 : 1) * band_rows, tall};
-    plan.narrow = plan.width <= style.threads() / 8;
     plan.band_start = static_cast<int>(job.tap_bytes(pixels, std::min(plan.height, job.down.to)));
     plan.shared_bytes = plan.band_start + band_rows * band * sum_bytes;
     const bool fits = plan.shared_bytes <= job.resources.shared_bytes || plan.band_start <= 4096;

@@ -114,13 +114,19 @@ struct table_program {
   static constexpr int threads = 64;
   static constexpr int resident_blocks = 1;
   static constexpr index_t shared_bytes = sizeof(double);
+  static constexpr bool can_be_wide = requires(Rule rule) { rule.is_wide(); };
 
   struct axis_table {
     Rule rule;
     int count;
     std::byte* records;
 
-    [[nodiscard]] APERTURE_INLINE int blocks() const { return rule.is_wide() ? count : divide_up(count, int{threads}); }
+    [[nodiscard]] APERTURE_INLINE int blocks() const {
+      if constexpr (can_be_wide) {
+        if (rule.is_wide()) return count;
+      }
+      return divide_up(count, int{threads});
+    }
     [[nodiscard]] APERTURE_INLINE auto& operator[](int x) const {
       return *reinterpret_cast<typename Rule::record*>(records + index_t{x} * rule.record_bytes());
     }
@@ -134,7 +140,7 @@ struct table_program {
     const thread_block<threads, VectorBytes == 0> block;
     const axis_table& table = id.x < across.blocks() ? across : down;
     const auto number = static_cast<int>(id.x < across.blocks() ? id.x : id.x - across.blocks());
-    if constexpr (Rule::can_be_wide) {
+    if constexpr (can_be_wide) {
       if (table.rule.is_wide()) return table.rule.template write<threads>(block, number, table[number], shared);
     }
     for (const int thread : block) {

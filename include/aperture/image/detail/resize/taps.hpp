@@ -53,12 +53,10 @@ struct APERTURE_MAY_ALIAS tap_pair {
 template <class Arithmetic>
 struct pair_rule {
   using record = tap_pair<typename Arithmetic::weight>;
-  static constexpr bool can_be_wide = false;
 
   resize_axis axis;
 
   [[nodiscard]] APERTURE_INLINE static int record_bytes() { return sizeof(record); }
-  [[nodiscard]] APERTURE_INLINE static bool is_wide() { return false; }
 
   APERTURE_INLINE void write(int x, record& taps) const {
     if (axis.filter == interpolation::nearest) {
@@ -87,7 +85,6 @@ template <real T>
 class window_rule {
  public:
   using record = tap_window<T>;
-  static constexpr bool can_be_wide = sizeof(T) == 8;  // The longest windows are summed in `double`.
 
   APERTURE_HOST_DEVICE explicit window_rule(const resize_axis& axis)
       : axis_(axis), widening_(axis.antialias ? larger(axis.scale, 1.) : 1), step_(static_cast<T>(1 / widening_)) {
@@ -110,9 +107,12 @@ class window_rule {
     for (int k = 0; k < count; ++k) weights[k] = count == 1 ? 1 : weights[k] * scale;
   }
 
-  /// Whether a record has so many costly weights that a block should share them out.
-  [[nodiscard]] APERTURE_INLINE bool is_wide() const {
-    return can_be_wide && axis_.antialias && !is_box() && most_taps_ > 32;
+  /// Whether a record has so many costly weights that a block should share them out. Windows so long are summed in
+  /// `double`.
+  [[nodiscard]] APERTURE_INLINE bool is_wide() const
+    requires(sizeof(T) == 8)
+  {
+    return axis_.antialias && !is_box() && most_taps_ > 32;
   }
 
   /// The same record of a wide rule, with the same bits. `shared` has room for one weight.

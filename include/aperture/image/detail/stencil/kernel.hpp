@@ -110,14 +110,8 @@ struct chain_program {
     if constexpr (Style.gpu) {
       if (direct) return;
       block.barrier();  // The copy divides the tile among the threads in another way.
-      const int row_bytes = tile.output.right * pixel_bytes;
-      for (const int thread : block) {
-        if constexpr (alignof(typename Op::output) >= 4) {
-          store_rows_by_words<threads>(staged, output, row_bytes, tile.output.bottom, thread);
-        } else {
-          store_rows_aligned<threads>(staged, output, row_bytes, tile.output.bottom, thread);
-        }
-      }
+      for (const int thread : block)
+        store_tile<threads, typename Op::output>(staged, output, tile.output.right, tile.output.bottom, thread);
     }
   }
 

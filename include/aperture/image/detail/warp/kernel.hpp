@@ -47,7 +47,7 @@ struct warp_program {
       for (const int thread : block) sample_pixels(tile, staged ? box : staged_box{}, shared, results, thread);
       block.barrier();  // The copy divides the tile among the threads in another way.
       for (const int thread : block)
-        store_rows_aligned<threads>(results, rows_of(tile, output), tile.width * int{sizeof(Out)}, tile.height, thread);
+        store_tile<threads, Out>(results, rows_of(tile, output), tile.width, tile.height, thread);
     }
   }
 
