@@ -68,6 +68,13 @@ def inner_loops(kernel):
     return [[code for at, code, _ in kernel if first <= at <= last] for first, last in inner]
 
 
+def distance_to_use(kernel, load):
+    """How many instructions after a load of 16 bytes one of its four registers is first read."""
+    first = int(re.search(r"R(\d+)", kernel[load][2])[1])
+    read = re.compile(rf",.*\bR({'|'.join(str(first + i) for i in range(4))})\b")
+    return next(distance for distance, (_, _, text) in enumerate(kernel[load + 1 :], 1) if read.search(text))
+
+
 def main_kernels(kernels):
     """Those that the memory policy is about. A tiled backprojection also has a direct kernel to fall back on."""
     for program in ("tiled_program", "direct_program", "two_tap_program", "chain_program", "roll_program"):
@@ -153,6 +160,19 @@ class MachineCode(unittest.TestCase):
             kernels = main_kernels(self.parts[f"study_{part}"][frozenset()])
             used = {code + text.partition(" ")[0] for kernel in kernels for _, code, text in kernel}
             self.assertEqual(quoted - used, set(), lesson)
+
+    def test_cubic_backprojection_issues_its_look_ups_ahead_of_their_use(self):
+        """Two registers too few make ptxas put each load just before its use, which costs 6%."""
+        if "sm_90" not in output_of("cuobjdump", "-lelf", OBJECTS[0]):
+            self.skipTest("the schedule is an H100's")
+        (kernel,) = (
+            code
+            for name, code in self.parts["study_backprojections_0"][frozenset()].items()
+            if re.search(r"tiled_program.*range_modelE0E.*Li3ELb1", name)
+        )
+        loads = [at for at, (_, code, text) in enumerate(kernel) if code == "LDS" and text.startswith(".128")]
+        look_ups = min((loads[i : i + 64] for i in range(len(loads) - 63)), key=lambda run: run[-1] - run[0])
+        self.assertGreaterEqual(min(distance_to_use(kernel, at) for at in look_ups), 8)
 
     def test_no_default_spills_in_an_inner_loop(self):
         spills = [
