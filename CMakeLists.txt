@@ -8,6 +8,7 @@ set(APERTURE_CUDA ON CACHE STRING "Build for the GPU too: ON if nvcc is found, O
 option(APERTURE_SAR "Build and install aperture::sar, even if nothing here links it" ${APERTURE_EXAMPLES})
 option(APERTURE_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 option(APERTURE_CHECK_ONLY "Only compile what needs a GPU or an idle machine to run, apart from the programs" OFF)
+option(APERTURE_AVX2 "Compile the image and optics programs' CPU kernels once, for processors with AVX2" OFF)
 option(APERTURE_SANITIZE "Build the tests with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(APERTURE_INSTALL "Install the headers, the CMake package and any programs" ${PROJECT_IS_TOP_LEVEL})
 

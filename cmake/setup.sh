@@ -26,6 +26,11 @@ is_present() {
   esac
 }
 
+all_present() {
+  local need
+  for need in "$@"; do is_present "${need%%:*}" || return 1; done
+}
+
 # A failure here is only a warning: CMake then says which of the packages the build cannot do without.
 install_missing() {
   local need missing=() as_root=()
@@ -61,7 +66,8 @@ install_missing() {
 python_needs() {
   local module missing=()
   install_missing python3:python3
-  export PYTHONPATH=$build/python${PYTHONPATH:+:$PYTHONPATH} PYTHONDONTWRITEBYTECODE=1
+  export PYTHONPATH=$build/python${PYTHONPATH:+:$PYTHONPATH}
+  export PYTHONPYCACHEPREFIX=$build/pycache PYTHONDONTWRITEBYTECODE='' # Each module is compiled once, and out of the sources.
   for module in "$@"; do
     python3 -c "import importlib.util as u; exit(not u.find_spec('${module%%[*}'))" || missing+=("$module")
   done
@@ -72,13 +78,15 @@ python_needs() {
 }
 
 # configure <CMake option>... A new build compiles CUDA only for a GPU that is present, unless APERTURE_CUDA is ON.
+# Its programs are for this processor, too.
 configure() {
-  local log cuda=()
+  local log targets=()
   if [ -n "${APERTURE_CUDA:-}" ] || [ ! -e "$build/CMakeCache.txt" ]; then
-    cuda=("-DAPERTURE_CUDA=${APERTURE_CUDA:-AUTO}")
+    targets=("-DAPERTURE_CUDA=${APERTURE_CUDA:-AUTO}")
   fi
+  if [ ! -e "$build/CMakeCache.txt" ] && grep -qs ' fma .* avx2 ' /proc/cpuinfo; then targets+=(-DAPERTURE_AVX2=ON); fi
   command -v ninja >/dev/null && export CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja}
-  if ! log=$(cmake -S "$root" -B "$build" "${cuda[@]}" "$@" 2>&1); then
+  if ! log=$(cmake -S "$root" -B "$build" "${targets[@]}" "$@" 2>&1); then
     echo "$log" >&2
     return 1
   fi

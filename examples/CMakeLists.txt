@@ -38,6 +38,12 @@ foreach(program phase_contrast refocus)
   target_link_libraries(${program} PRIVATE optics_support)
 endforeach()
 
+# Without contraction, the taps that these work out keep the bits of the GPU's.
+if(APERTURE_AVX2)
+  set_source_files_properties(filters/processor_cpu.cpp resize_image/resizer_cpu.cpp optics/instruments_cpu.cpp
+    PROPERTIES COMPILE_OPTIONS "-mavx2;-mfma;-ffp-contract=off")
+endif()
+
 # Parsing flags needs no speed, and CLI11 compiles in half the time so.
 set_source_files_properties(resize_image/main.cpp filters/edge_detect.cpp filters/filter_image.cpp
   optics/phase_contrast.cpp optics/refocus.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -30,7 +30,8 @@ struct cpu {
 
   /// 0 means one for each processor that this process may use.
   int threads = 0;
-  /// False keeps to the instructions that every processor of this architecture has, where AVX2 would be used.
+  /// False keeps to the instructions that every processor of this architecture has, where AVX2 would be used. It
+  /// has no effect in a file that is compiled for AVX2 and FMA.
   bool wide_vectors = true;
 
   /// The number of threads that a large job gets. Throws `argument_error` if `threads` is negative.

@@ -76,16 +76,21 @@ APERTURE_VECTORISED
 #endif
 
 /// Calls `program.run<VectorBytes>(arguments...)` with AVX2 if the processor has it and `allow_wide` is set, and
-/// otherwise with the 16-byte registers that every x86-64 and aarch64 processor has.
+/// otherwise with the 16-byte registers that every x86-64 and aarch64 processor has. A build that asks for AVX2 itself
+/// needs no second copy of the kernel.
 template <class Program, class... Arguments>
 void run_vectorised([[maybe_unused]] bool allow_wide, const Program& program, Arguments... arguments) {
-#if defined(__x86_64__)
+#if defined(__x86_64__) && defined(__AVX2__) && defined(__FMA__)
+  run_avx2(program, arguments...);
+#elif defined(__x86_64__)
   if (allow_wide && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
     run_avx2(program, arguments...);
-    return;
+  } else {
+    run_portable(program, arguments...);
   }
-#endif
+#else
   run_portable(program, arguments...);
+#endif
 }
 
 }  // namespace aperture::detail
