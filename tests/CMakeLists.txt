@@ -44,8 +44,10 @@ aperture_add(aperture_tests EXECUTABLE
   sar/formation_test.cpp sar/geometry_test.cpp sar/job_test.cpp sar/modes_test.cpp
   sar/scenes.cpp sar/simulation_test.cpp sar/weights_test.cpp
   programs/python_test.cpp study/python_test.cpp)
-target_precompile_headers(aperture_tests PRIVATE
-  "$<$<COMPILE_LANGUAGE:CXX>:${CMAKE_CURRENT_SOURCE_DIR}/support/standard_headers.hpp>")
+foreach(header tests/support/standard_headers.hpp tests/support/testing.hpp
+    include/aperture/image.hpp include/aperture/optics.hpp include/aperture/sar.hpp)
+  target_precompile_headers(aperture_tests PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${PROJECT_SOURCE_DIR}/${header}>")
+endforeach()
 target_link_libraries(aperture_tests PRIVATE test_rigs
   $<TARGET_NAME_IF_EXISTS:aperture::cphd> $<TARGET_NAME_IF_EXISTS:aperture::matio> $<TARGET_NAME_IF_EXISTS:opencv>)
 target_compile_definitions(aperture_tests PRIVATE
@@ -68,8 +70,9 @@ add_test(NAME aperture_tests COMMAND aperture_tests)
 aperture_add(tile_indexing EXECUTABLE image/tile_indexing.cpp image/resampler_indexing.cpp fourier/fused_indexing.cpp)
 target_link_libraries(tile_indexing PRIVATE test_support)
 aperture_sanitize(ALL tile_indexing)
-target_compile_options(tile_indexing PRIVATE -O0)
-target_compile_definitions(tile_indexing PRIVATE APERTURE_CHECKS_ALIGNMENT)
+# With no forced inlining each function is compiled once, and not at each of its calls. That takes a quarter as long.
+target_compile_options(tile_indexing PRIVATE -O0 -Wno-psabi)
+target_compile_definitions(tile_indexing PRIVATE APERTURE_CHECKS_ALIGNMENT always_inline=unused flatten=unused)
 
 aperture_add(failed_allocations EXECUTABLE guest/failed_allocations.cpp)
 target_link_libraries(failed_allocations PRIVATE test_runner aperture::sar_cpu)

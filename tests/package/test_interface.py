@@ -33,16 +33,17 @@ class Headers(ScratchTest):
         chosen = [header for header in headers(suffix) if THOROUGH or "/detail/" not in header]
         self.all_succeed(f"echo '#include <{header}>' | {command}" for header in chosen)
 
-    def test_each_hpp_alone_under_gcc(self):
-        self.check_alone("g++", ".hpp")
+    def test_each_hpp_alone(self):
+        """Either compiler finds a missing include, and clang is the quicker."""
+        for compiler in {CLANG or "g++", *(["g++"] if THOROUGH else [])}:
+            self.check_alone(compiler, ".hpp")
 
-    def test_each_hpp_under_clang(self):
+    def test_every_hpp_under_both_compilers(self):
         self.need(CLANG)
-        if THOROUGH:
-            self.check_alone(CLANG, ".hpp")
         source = self.header_with("all.hpp", headers(".hpp"))
-        used = self.succeeds(f"{CLANG} {self.include} -Wall -Wextra -Werror -fsyntax-only -H -xc++ {source}")
-        self.assertNotRegex(used, r"\.cuh|/cuda[/_]")
+        flags = f"{self.include} -Wall -Wextra -Werror -fsyntax-only -H -xc++ {source}"
+        for used in self.all_succeed(f"{compiler} {flags}" for compiler in ("g++", CLANG)):
+            self.assertNotRegex(used, r"\.cuh|/cuda[/_]")
 
     def test_each_cuh_alone(self):
         self.need(NVCC)

@@ -79,7 +79,8 @@ std::string check_python(const std::string& folder, const std::string& tests, co
                                 "APERTURE_BUILD_DIR=" + shell_word(build) +
                                     " APERTURE_TEST_DATA=" + shell_word(data == nullptr ? APERTURE_TEST_DATA : data) +
                                     " APERTURE_HAS_CUDA=" + std::to_string(APERTURE_HAS_CUDA) +
-                                    " APERTURE_DEVICE=" + device + " python3 -B -m unittest " + tests);
+                                    " PYTHONDONTWRITEBYTECODE= PYTHONPYCACHEPREFIX=" + shell_word(build / "pycache") +
+                                    " APERTURE_DEVICE=" + device + " python3 -m unittest " + tests);
   // unittest fails, and does not skip, where a module that is named raises SkipTest as it is imported.
   const bool cannot_start = result.status == 127 || result.says("unittest.case.SkipTest");
   if (cannot_start || (result.status == 0 && result.says("skipped="))) skip("there is no " + needs);
