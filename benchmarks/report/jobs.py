@@ -130,7 +130,9 @@ def time_job(program: Path, job: Job, folder: Path, source: str) -> Row:
         runs.append(run(found, f"--device {job.device}"))
     print(runs[-1][1], flush=True)
     direct_seconds = run(direct, "--method direct")[0]
-    counters = check(found, direct) | {"direct_seconds": round(direct_seconds, 2)}
+    counters = check(found, direct)
+    if job.device != "cpu":  # The reference is formed on the GPU, so its time says nothing of the CPU.
+        counters["direct_seconds"] = round(direct_seconds, 2)
     counters |= zip(("host_mib", "gpu_mib"), map(float, re.findall(r"(\d+) MiB", runs[-1][1])), strict=False)
     found.unlink()
     direct.unlink()
