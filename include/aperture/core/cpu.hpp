@@ -105,7 +105,11 @@ struct backend<host_memory> {
   APERTURE_HIDDEN static void run_blocks(const cpu& where, block_id grid, index_t shared_bytes,
                                          const Program& program) {
     for_each_block(where, grid, shared_bytes, [&](block_id block, std::byte* shared) {
-      run_vectorised(where.wide_vectors, program, block, shared);
+      if constexpr (requires { program.run_in_parts(where.wide_vectors, block, shared); }) {
+        program.run_in_parts(where.wide_vectors, block, shared);
+      } else {
+        run_vectorised(where.wide_vectors, program, block, shared);
+      }
     });
   }
 

@@ -5,6 +5,10 @@
 //   static constexpr int resident_blocks;  that should fit on one GPU multiprocessor; this caps the registers
 //   template <int VectorBytes> void run(block_id, std::byte* shared) const;
 // `VectorBytes` is 0 on the GPU and the width of a SIMD register on the CPU (see lanes.hpp).
+//
+// The CPU compiles all of `run` for each instruction set. A program whose parts recur in others may instead have
+//   void run_in_parts(bool wide_vectors, block_id, std::byte* shared) const;
+// and call `run_vectorised` on each part, which is then compiled once for all of them.
 #pragma once
 
 #include <cstddef>

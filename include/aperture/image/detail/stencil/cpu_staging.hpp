@@ -2,11 +2,34 @@
 // first stencil reads the image itself.
 #pragma once
 
+#include "aperture/core/detail/launch/parallel_for.hpp"
 #include "aperture/image/detail/stencil/cpu.hpp"
 #include "aperture/image/detail/stencil/fixed_size.hpp"
 #include "aperture/image/detail/stencil/sources.hpp"
 
 namespace aperture::detail {
+
+/// A stencil over a box. It does not know which chain it is in, or whether `source` is a tile or the image.
+template <tile_style Style, class Op>
+struct stencil_part {
+  const Op& op;
+
+  template <int VectorBytes>
+  APERTURE_INLINE void run(box pixels, tile_source<index_t> source, byte_rows<index_t> sink) const {
+    const Op& own_op = op;  // A store of bytes could alias the member.
+    patch<Style, Op>::cover(pixels, 0, 0,
+                            [&](const auto& own) APERTURE_INLINE_LAMBDA { compute_patch(own_op, own, source, sink); });
+  }
+};
+
+template <tile_style Style, class Op>
+APERTURE_INLINE void compute_on_cpu([[maybe_unused]] bool wide_vectors, [[maybe_unused]] const Op& op,
+                                    [[maybe_unused]] const box& pixels,
+                                    [[maybe_unused]] const byte_rows<index_t>& source,
+                                    [[maybe_unused]] const byte_rows<index_t>& sink) {
+  APERTURE_HOST_PASS_ONLY(
+      run_vectorised(wide_vectors, stencil_part<Style, Op>{op}, pixels, tile_source<index_t>{source}, sink));
+}
 
 /// An op that keeps coming back to many rows still has them staged. An image's pitch may put them all in the same sets
 /// of the cache.
@@ -49,15 +72,12 @@ class edge_split {
   }
 
   template <tile_style Style, class Op, class Reader, class Rows>
-  APERTURE_INLINE void compute(const Op& op, const Reader& reader, const byte_rows<index_t>& staged,
+  APERTURE_INLINE void compute(bool wide_vectors, const Op& op, const Reader& reader, const byte_rows<index_t>& staged,
                                const Rows& sink) const {
     const auto* corner = reinterpret_cast<const std::byte*>(&reader.image(tile_.x, tile_.y, tile_.frame));
     const byte_rows<index_t> image{const_cast<std::byte*>(corner), reader.image.pitch()};  // It is only read.
-    for (int part = 0; part < 3; ++part) {
-      const tile_source<index_t> source{part == middle ? image : staged};
-      patch<Style, Op>::cover(parts_[part], 0, 0,
-                              [&](const auto& own) APERTURE_INLINE_LAMBDA { compute_patch(op, own, source, sink); });
-    }
+    for (int part = 0; part < 3; ++part)
+      compute_on_cpu<Style>(wide_vectors, op, parts_[part], part == middle ? image : staged, sink);
   }
 
  private:

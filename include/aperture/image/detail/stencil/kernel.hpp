@@ -43,10 +43,12 @@ struct chain_program {
 
   template <int VectorBytes>
   APERTURE_INLINE void run(block_id id, std::byte* shared) const {
-    const output_tile own = plan.grid[id];
-    const tile_place place{job.region.x + own.x, job.region.y + own.y, own.frame, job.input_size, job.border};
-    compute_from<0>(thread_block<threads, VectorBytes == 0>{}, {id, place, {0, 0, own.width, own.height}, shared},
-                    links);
+    compute_from<0>(thread_block<threads, VectorBytes == 0>{}, tile_of(id, shared, false), links);
+  }
+
+  /// On the CPU each op is a function of its own, which every chain with that op calls.
+  void run_in_parts(bool wide_vectors, block_id id, std::byte* shared) const {
+    compute_from<0>(thread_block<threads, false>{}, tile_of(id, shared, wide_vectors), links);
   }
 
  private:
@@ -62,7 +64,14 @@ struct chain_program {
     tile_place place;
     box output;
     std::byte* shared;
+    bool wide_vectors;
   };
+
+  APERTURE_INLINE tile_state tile_of(block_id id, std::byte* shared, bool wide_vectors) const {
+    const output_tile own = plan.grid[id];
+    const tile_place place{job.region.x + own.x, job.region.y + own.y, own.frame, job.input_size, job.border};
+    return {id, place, {0, 0, own.width, own.height}, shared, wide_vectors};
+  }
 
   /// Runs op `Index`, and then those after it.
   template <int Index, class Block, class Links>
@@ -125,11 +134,15 @@ struct chain_program {
       const load_phase<Style, Op, Reader, Rows, widest_halo> load{current.op, reader, tile.place, sink};
       if constexpr (splits_edges) {
         edges_of(tile).stage_sides(load, outside);
+      } else if constexpr (!Style.gpu && !decltype(load)::only_copies) {
+        APERTURE_HOST_PASS_ONLY(run_vectorised(tile.wide_vectors, load, wanted, outside));
       } else {
         load(wanted, outside, thread);
       }
     } else if constexpr (splits_edges && Index == 1) {
-      edges_of(tile).template compute<Style>(current.op, reader, slot(0, tile), sink);
+      edges_of(tile).template compute<Style>(tile.wide_vectors, current.op, reader, slot(0, tile), sink);
+    } else if constexpr (!Style.gpu) {
+      compute_on_cpu<Style>(tile.wide_vectors, current.op, computed_by(Index, tile), slot(Index - 1, tile), sink);
     } else if constexpr (Op::kind == op_kind::banded) {
       compute_strips<threads>(current.op, tables(Index, tile), computed_by(Index, tile), slot(Index - 1, tile), sink,
                               thread);

@@ -47,6 +47,12 @@ struct load_phase {
     if constexpr (only_copies) finish_copies();
   }
 
+  /// For `run_vectorised`.
+  template <int VectorBytes>
+  APERTURE_INLINE void run(const box& pixels, const typename Op::output& outside) const {
+    (*this)(pixels, outside, 0);
+  }
+
  private:
   /// The groups that touch `wanted` and can be read without leaving the image.
   [[nodiscard]] APERTURE_INLINE box whole_groups(const box& wanted) const {
