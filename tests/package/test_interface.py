@@ -1,14 +1,14 @@
 """The headers, the public names, the compiler's messages, and the code that the manual quotes."""
 
-import os
 import re
 import shlex
 
 from public_names import public_names
-from tools import CLANG, HERE, NVCC, ROOT, ScratchTest, clang_for_cuda, headers, quoted
+from tools import CLANG_22, HERE, NVCC, ROOT, ScratchTest, clang_for_cuda, headers, quoted
 
 STANDARD = ROOT / "tests/support/standard_headers.hpp"
-THOROUGH = "APERTURE_THOROUGH" in os.environ
+STRICT = "-Wall -Wextra -Werror -fsyntax-only"
+CUDA = r"\.cuh|/cuda[/_]"
 
 # The library's own parts call these members. docs/using.md says that they are not promised.
 OF_STAGES = {"bind", "is_linear", "is_stage", "result", "stages"}
@@ -25,33 +25,32 @@ void f(device_view<float> x) {
 
 
 class Headers(ScratchTest):
-    def check_alone(self, compiler, suffix, language="-x c++-header"):
-        """Every header, each with the standard library parsed anew, takes minutes. That is for a thorough run."""
-        standard = "" if THOROUGH else self.precompiled(compiler, STANDARD, language)
-        kind = "" if "cuda" in compiler else "-x c++"
-        command = f"{compiler} {self.include} {standard} -Wall -Wextra -Werror -fsyntax-only {kind} -"
-        chosen = [header for header in headers(suffix) if THOROUGH or "/detail/" not in header]
-        self.all_succeed(f"echo '#include <{header}>' | {command}" for header in chosen)
+    def as_modules(self, compiler, folder, names):
+        """A command that parses each header once. As a module of its own, each sees only what it includes."""
+        parts = "".join(f'module part{i} {{ header "{folder / name}" export * }}\n' for i, name in enumerate(names))
+        (self.folder / "parts.modulemap").write_text(f"module whole {{ {parts} }}")
+        modules = "-fmodule-map-file=parts.modulemap -fmodule-name=whole -Xclang -fmodules-local-submodule-visibility"
+        source = self.header_with("all.cpp", names)
+        return f"{compiler} {self.include} -I {quoted(folder)} -include {quoted(STANDARD)} {modules} {STRICT} {source}"
 
-    def test_each_hpp_alone(self):
-        """Either compiler finds a missing include, and clang is the quicker."""
-        for compiler in {CLANG or "g++", *(["g++"] if THOROUGH else [])}:
-            self.check_alone(compiler, ".hpp")
+    def test_a_missing_include_is_found(self):
+        self.need(CLANG_22)
+        (self.folder / "first.hpp").write_text("struct pulse {};")
+        (self.folder / "second.hpp").write_text("inline pulse sent;")
+        said = self.attempt(self.as_modules(CLANG_22, self.folder, ["first.hpp", "second.hpp"])).stdout
+        self.assertRegex(said, "second.hpp.* error: .*pulse")
 
-    def test_every_hpp_under_both_compilers(self):
-        self.need(CLANG)
-        source = self.header_with("all.hpp", headers(".hpp"))
-        flags = f"{self.include} -Wall -Wextra -Werror -fsyntax-only -H -xc++ {source}"
-        for used in self.all_succeed(f"{compiler} {flags}" for compiler in ("g++", CLANG)):
-            self.assertNotRegex(used, r"\.cuh|/cuda[/_]")
+    def test_each_hpp_includes_what_it_uses(self):
+        self.need(CLANG_22)
+        self.assertNotRegex(self.succeeds(self.as_modules(f"{CLANG_22} -H", ROOT / "include", headers(".hpp"))), CUDA)
 
-    def test_each_cuh_alone(self):
-        self.need(NVCC)
-        if THOROUGH or not clang_for_cuda():
-            names = [self.header_with(f"{i}.cu", [header]) for i, header in enumerate(headers(".cuh"))]
-            self.all_succeed(f"nvcc {self.include} -Werror all-warnings -c {name}" for name in names)
-        else:
-            self.check_alone(clang_for_cuda(), ".cuh", "-S -Xclang -emit-pch")
+    def test_each_cuh_includes_what_it_uses(self):
+        self.need(clang_for_cuda())
+        self.succeeds(self.as_modules(clang_for_cuda(), ROOT / "include", headers(".hpp", ".cuh")))
+
+    def test_every_hpp_under_gcc(self):
+        source = self.header_with("all.cpp", headers(".hpp"))
+        self.assertNotRegex(self.succeeds(f"g++ {self.include} -H {STRICT} {source}"), CUDA)
 
 
 class Names(ScratchTest):
@@ -71,8 +70,8 @@ class Names(ScratchTest):
 
     def test_a_wrong_pixel_type_or_memory_gives_one_short_error(self):
         modules = self.header_with("modules.hpp", [f"aperture/{name}.hpp" for name in ("image", "optics", "sar")])
-        parsed = self.precompiled("g++", self.folder / modules)
-        command = f"g++ {self.include} {parsed} -fsyntax-only {quoted(HERE / 'misuse.cpp')}"
+        self.succeeds(f"g++ {self.include} {modules}")  # Precompiled, they are parsed only once.
+        command = f"g++ {self.include} -include {modules} -fsyntax-only {quoted(HERE / 'misuse.cpp')}"
         self.succeeds(f"{command} -DMISUSE=0")
         cases = re.findall(r"MISUSE == (\d+) +// (.*)", (HERE / "misuse.cpp").read_text())
         self.assertGreater(len(cases), 10)

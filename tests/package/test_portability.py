@@ -1,4 +1,4 @@
-"""Other processors and toolkits, and the time to compile. These take too long for every change.
+"""Other processors, compilers and toolkits, and the time to compile. These take too long for every change.
 
 cd tests/package && APERTURE_OTHER_NVCC=/path/to/nvcc python3 -m unittest test_portability
 """
@@ -8,7 +8,7 @@ import re
 import shutil
 import timeit
 
-from tools import HAS_GPU, HERE, NVCC, ROOT, ScratchTest, quoted
+from tools import CLANG, HAS_GPU, HERE, NVCC, ROOT, ScratchTest, headers, quoted
 
 RIGHT = "target 3, edge 400\n"
 EVERY_MODULE = quoted(ROOT / "examples/snippets/fragments.cu")
@@ -47,6 +47,15 @@ class Portability(ScratchTest):
         self.all_succeed([f"{command} {quoted(ONCE / 'former.cu')}", f"{command} {user}"])
         self.assertNotIn("tiled_program", self.succeeds("nm main.o"))
         self.assertEqual(self.succeeds("nvcc main.o former.o -lcufft && ./a.out"), RIGHT if HAS_GPU else "no GPU\n")
+
+    def test_each_header_alone_under_each_compiler(self):
+        """With no standard header parsed beforehand, so that a missing one shows."""
+        flags = f"{self.include} -Wall -Wextra -Werror -fsyntax-only -xc++ -"
+        for compiler in {"g++", CLANG or "g++"}:
+            self.all_succeed(f"echo '#include <{header}>' | {compiler} {flags}" for header in headers(".hpp"))
+        self.need(NVCC)
+        names = [self.header_with(f"{i}.cu", [header]) for i, header in enumerate(headers(".cuh"))]
+        self.all_succeed(f"nvcc {self.include} -Werror all-warnings -c {name}" for name in names)
 
     def test_aarch64(self):
         """FFTW's header is the host's own, so only what needs no FFTW is linked and run."""

@@ -89,13 +89,3 @@ class ScratchTest(unittest.TestCase):
     def header_with(self, name, included):
         (self.folder / name).write_text("".join(f"#include <{header}>\n" for header in included))
         return name
-
-    def precompiled(self, compiler, header, language="-x c++-header"):
-        """The flags that include `header`, which is parsed only once."""
-        name = f"{len(list(self.folder.iterdir()))}.hpp"
-        shutil.copy(header, self.folder / name)
-        if "clang" not in compiler:
-            self.succeeds(f"{compiler} {self.include} {language} {name} -o {name}.gch")
-            return f"-include {name}"
-        self.succeeds(f"{compiler} {self.include} -fpch-instantiate-templates {language} {name} -o {name}.pch")
-        return f"-include-pch {name}.pch"

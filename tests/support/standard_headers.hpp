@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <charconv>
 #include <cmath>
 #include <complex>
 #include <filesystem>
@@ -16,4 +17,5 @@
 #include <span>
 #include <sstream>
 #include <thread>
+#include <variant>
 #include <vector>

@@ -8,6 +8,7 @@
 //   alike, just as an error does. But they modulate the amplitude as much, which a phase error leaves alone.
 #pragma once
 
+#include <cfloat>
 #include <vector>
 
 #include "aperture/fourier/window.hpp"

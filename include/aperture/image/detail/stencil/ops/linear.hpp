@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "aperture/image/detail/stencil/ops/any_size.hpp"
+#include "aperture/image/tuning.hpp"
 
 namespace aperture::detail {
 
