@@ -127,9 +127,18 @@ function(aperture_warn name)
   endif()
 endfunction()
 
-# aperture_join(<target> <group> <sources>...) compiles those sources as one unit. Most of a small source's time goes on
-# the headers and templates that it shares with its neighbours.
-function(aperture_join target group)
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-  set_source_files_properties(${ARGN} PROPERTIES UNITY_GROUP ${group})
+# aperture_join(<list> <name> <sources>...) appends to the list one unit that includes those sources. Most of a small
+# source's time goes on the headers and templates that it shares with its neighbours. CMake's own unity builds take
+# CUDA only from version 3.31.
+function(aperture_join list name first)
+  cmake_path(GET first EXTENSION suffix)
+  set(unit "${CMAKE_CURRENT_BINARY_DIR}/joined/${name}${suffix}")
+  set(text "")
+  foreach(source ${first} ${ARGN})
+    cmake_path(ABSOLUTE_PATH source)
+    cmake_path(RELATIVE_PATH source BASE_DIRECTORY "${PROJECT_SOURCE_DIR}")
+    string(APPEND text "#include \"${source}\"\n")
+  endforeach()
+  file(CONFIGURE OUTPUT "${unit}" CONTENT "${text}")
+  set(${list} ${${list}} "${unit}" PARENT_SCOPE)
 endfunction()

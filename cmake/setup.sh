@@ -26,11 +26,6 @@ is_present() {
   esac
 }
 
-all_present() {
-  local need
-  for need in "$@"; do is_present "${need%%:*}" || return 1; done
-}
-
 # A failure here is only a warning: CMake then says which of the packages the build cannot do without.
 install_missing() {
   local need missing=() as_root=()

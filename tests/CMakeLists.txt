@@ -16,34 +16,36 @@ target_compile_options(test_runner PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
 aperture_add(test_support STATIC fourier/trials.cpp image/oracle.cpp image/resampling_trials.cpp image/trials.cpp)
 target_link_libraries(test_support PUBLIC test_runner reference)
 
-# These hold the kernels, and are optimised.
+# These hold the kernels. GCC optimises the CPU's fully at any level above 0, and the code around them needs no more.
 aperture_add(test_rigs OBJECT
   image/rig_gpu.cu image/rig_cpu.cpp image/rig_tuned.cu image/resamplers_gpu.cu image/resamplers_cpu.cpp
   sar/tunings_test.cu sar/rig_gpu.cu sar/rig_cpu.cpp)
 target_link_libraries(test_rigs PUBLIC test_support $<TARGET_NAME_IF_EXISTS:aperture::sar_gpu>)
+target_compile_options(test_rigs PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-O1>)
 if(NOT APERTURE_SANITIZE)  # The rigs then compile a copy of their own, with the sanitizers.
   target_link_libraries(test_rigs PUBLIC aperture::sar_cpu)
 endif()
 
-aperture_add(aperture_tests EXECUTABLE
-  core/autotune_test.cu core/complex_test.cpp core/exhaustion_test.cu core/fast_math_test.cpp core/mdspan_test.cpp
-  core/memory_test.cpp core/memory_test.cu core/pixel_test.cpp core/view_test.cpp
-  support/allocations.cu support/other_gpus.cu guest/cuda_test.cu guest/host_test.cpp
-  fourier/fft_test.cpp fourier/filter_test.cpp fourier/pixels_test.cpp fourier/shift_test.cpp fourier/window_test.cpp
-  fourier/gpu_test.cu fourier/rig_cpu.cpp fourier/rig_gpu.cu
-  image/filter_test.cpp image/opencv_test.cpp image/stages_test.cpp
-  image/resampling_test.cpp image/resize_test.cpp image/warp_test.cpp
-  image/pipeline_test.cpp image/pipeline_test.cu image/statistics_test.cpp image/statistics_test.cu
-  io/cphd_test.cpp io/gotcha_test.cpp io/nitf_test.cpp io/npy_test.cpp
-  optics/microscope_test.cpp optics/propagation_test.cpp
-  package/package_test.cpp
-  programs/filters_test.cpp programs/image_files_test.cpp programs/optics_test.cpp
-  programs/resize_image_test.cpp programs/sar_image_test.cpp
-  sar/autofocus_test.cpp sar/factorized_test.cpp
-  sar/backprojection_test.cpp sar/compression_test.cpp sar/coverage_test.cpp sar/display_test.cpp
-  sar/formation_test.cpp sar/geometry_test.cpp sar/job_test.cpp sar/modes_test.cpp
-  sar/scenes.cpp sar/simulation_test.cpp sar/weights_test.cpp
-  programs/python_test.cpp study/python_test.cpp)
+set(core core/complex_test.cpp core/mdspan_test.cpp core/memory_test.cpp core/pixel_test.cpp core/view_test.cpp
+  guest/host_test.cpp)
+set(core_on_gpu core/autotune_test.cu core/exhaustion_test.cu core/memory_test.cu guest/cuda_test.cu)
+set(fourier fourier/fft_test.cpp fourier/filter_test.cpp fourier/pixels_test.cpp fourier/shift_test.cpp
+  fourier/window_test.cpp fourier/rig_cpu.cpp optics/microscope_test.cpp optics/propagation_test.cpp)
+set(fourier_on_gpu fourier/gpu_test.cu fourier/rig_gpu.cu)
+set(image image/opencv_test.cpp image/resampling_test.cpp image/resize_test.cpp image/warp_test.cpp image/filter_test.cpp)
+set(stages image/pipeline_test.cpp image/stages_test.cpp image/statistics_test.cpp)
+set(stages_on_gpu image/pipeline_test.cu image/statistics_test.cu)
+set(io io/cphd_test.cpp io/gotcha_test.cpp io/nitf_test.cpp io/npy_test.cpp)
+set(programs package/package_test.cpp programs/filters_test.cpp programs/image_files_test.cpp programs/optics_test.cpp
+  programs/python_test.cpp programs/resize_image_test.cpp programs/sar_image_test.cpp study/python_test.cpp)
+set(sar sar/autofocus_test.cpp sar/backprojection_test.cpp sar/compression_test.cpp sar/coverage_test.cpp
+  sar/display_test.cpp sar/factorized_test.cpp sar/formation_test.cpp sar/geometry_test.cpp sar/job_test.cpp
+  sar/modes_test.cpp sar/scenes.cpp sar/simulation_test.cpp sar/weights_test.cpp)
+set(units "")
+foreach(group stages stages_on_gpu core core_on_gpu fourier fourier_on_gpu image io programs sar)
+  aperture_join(units ${group} ${${group}})
+endforeach()
+aperture_add(aperture_tests EXECUTABLE ${units} core/fast_math_test.cpp support/allocations.cu support/other_gpus.cu)
 foreach(header tests/support/standard_headers.hpp tests/support/testing.hpp
     include/aperture/image.hpp include/aperture/optics.hpp include/aperture/sar.hpp)
   target_precompile_headers(aperture_tests PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${PROJECT_SOURCE_DIR}/${header}>")
@@ -63,6 +65,9 @@ if(APERTURE_HAS_CUDA)
 endif()
 if(APERTURE_SANITIZE)
   aperture_sanitize(HEAP test_rigs aperture_tests)
+  # SAR's kernels run for longer than they compile, so their checks are inline, which is twice as fast.
+  set_source_files_properties(sar/rig_cpu.cpp PROPERTIES
+    COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:--param=asan-instrumentation-with-call-threshold=7000>)
 endif()
 add_test(NAME aperture_tests COMMAND aperture_tests)
 

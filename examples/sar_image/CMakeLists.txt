@@ -10,9 +10,10 @@ endif()
 aperture_add(sar_image_team STATIC ${team})
 target_link_libraries(sar_image_team PRIVATE program_support $<TARGET_NAME_IF_EXISTS:mpi>)
 
-aperture_add(sar_image EXECUTABLE processor_gpu.cu flags.cpp ${forming} ${reading})
-aperture_join(sar_image forming ${forming})
-aperture_join(sar_image reading ${reading})
+set(units processor_gpu.cu flags.cpp)
+aperture_join(units forming ${forming})
+aperture_join(units reading ${reading})
+aperture_add(sar_image EXECUTABLE ${units})
 set_target_properties(sar_image PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/..")
 set_source_files_properties(flags.cpp PROPERTIES COMPILE_OPTIONS -O0)  # as for the other programs' flags
 target_compile_options(sar_image PRIVATE $<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:CXX>>:-O1>)  # The library does the work.

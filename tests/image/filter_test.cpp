@@ -13,8 +13,7 @@ namespace testing {
 namespace {
 
 constexpr format u8{storage::u8};
-constexpr format rgb8{storage::u8, 3};
-constexpr format f32{storage::f32};
+using namespace formats;
 
 picture run_once(const filter_rig& rig, const filter& tested, const request& asked, const picture& input) {
   return run_filter(rig, tested, asked, {input})[0];

@@ -7,8 +7,7 @@
 namespace testing {
 namespace {
 
-constexpr format rgb8{storage::u8, 3};
-constexpr format f32{storage::f32};
+using namespace formats;
 
 void check_at_random(const resampler_rig& rig) { check_random_resampling(rig, 20); }
 RESAMPLE_ON_EACH_EXECUTOR("resampling at random sizes, pitches, offsets, filters and borders", check_at_random)

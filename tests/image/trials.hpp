@@ -5,6 +5,11 @@
 
 namespace testing {
 
+namespace formats {
+inline constexpr format rgb8{storage::u8, 3};
+inline constexpr format f32{storage::f32};
+}  // namespace formats
+
 /// In bytes, each a multiple of a channel.
 struct layout {
   ap::index_t offset = 0;

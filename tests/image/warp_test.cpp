@@ -7,8 +7,7 @@ namespace testing {
 namespace {
 
 using enum ap::interpolation;
-constexpr format rgb8{storage::u8, 3};
-constexpr format f32{storage::f32};
+using namespace formats;
 
 void check_full_precision(const resampler_rig& rig) {
   const picture ramp{{2, 1}, 1, {0, 1000}};

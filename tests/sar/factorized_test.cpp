@@ -15,13 +15,13 @@ projection_style factorized(sar::factorization_options options = {}) {
 }
 
 /// Noise, which is a scene full of scatterers, with 128 m of range.
-history clutter(sar::spotlight track = {}) {
+history noisy_history(sar::spotlight track = {}) {
   track.samples_per_pulse = 512;
   return {noise({512, track.pulses}), make_pulses(track)};
 }
 
 const sar::spotlight oblique{.pulses = 300, .first_azimuth = 29, .last_azimuth = 31};
-const sar::plane field = sar::ground_plane({270, 200}, 0.2, {2, -1, 0});
+const sar::plane wide_field = sar::ground_plane({270, 200}, 0.2, {2, -1, 0});
 
 /// The error at random pixels, and then at those on either side of where parts can meet.
 std::pair<double, double> errors_of(const complex_image& image, const host_profiles& profiles, const any_grid& grid) {
@@ -60,22 +60,22 @@ projected check_factorized(const rig& on, const host_profiles& profiles, const a
   return got;
 }
 
-void check_track(const rig& on, const history& data, const any_grid& grid = field) {
+void check_track(const rig& on, const history& data, const any_grid& grid = wide_field) {
   check_factorized(on, on.compress(data, options_for(data, ap::window_shape::none)).profiles, grid);
 }
 
 TEST_ON_EACH_RIG("factorised: it keeps each accuracy that is asked for, and gives the same bits again") {
-  const history data = clutter(oblique);
+  const history data = noisy_history(oblique);
   const compressed made = on.compress(data, options_for(data, ap::window_shape::none));
   for (const double accuracy : {-20, -35, -50, -65}) {
     INFO(accuracy);
-    check_factorized(on, made.profiles, field, factorized({.accuracy_db = accuracy}));
+    check_factorized(on, made.profiles, wide_field, factorized({.accuracy_db = accuracy}));
   }
   projection_style style = factorized();
-  const projected first = on.project(made.profiles, field, style);
+  const projected first = on.project(made.profiles, wide_field, style);
   style.awkward = style.as_graph = true;
-  CHECK(error_db(on.project(made.profiles, field, style).image, first.image) < on.rounding_db());
-  CHECK(same_bits(on.project(made.profiles, field, factorized()).image, first.image));
+  CHECK(error_db(on.project(made.profiles, wide_field, style).image, first.image) < on.rounding_db());
+  CHECK(same_bits(on.project(made.profiles, wide_field, factorized()).image, first.image));
 }
 
 TEST_ON_EACH_RIG("factorised: a large image takes several levels, and less memory only takes more passes") {
@@ -90,7 +90,7 @@ TEST_ON_EACH_RIG("factorised: a large image takes several levels, and less memor
 }
 
 TEST_ON_EACH_RIG("factorised: tracks that curve, squint, vibrate, have gaps, come near or go right round") {
-  history data = clutter(oblique);
+  history data = noisy_history(oblique);
   const auto fly = [&](const char* name, const std::function<ap::vec3(double)>& position_at) {
     INFO(std::string(name));
     for (double n = 0; sar::pulse& one : data.pulses) {
@@ -116,12 +116,12 @@ TEST_ON_EACH_RIG("factorised: tracks that curve, squint, vibrate, have gaps, com
 }
 
 TEST_ON_EACH_RIG("factorised: terrain with holes, slanted planes, thin images, and points far from the origin") {
-  history data = clutter(oblique);
-  ap::host_image<float> heights = hills(field.size, 12);
+  history data = noisy_history(oblique);
+  ap::host_image<float> heights = hills(wide_field.size, 12);
   heights(70, 9) = heights(0, 0) = std::numeric_limits<float>::quiet_NaN();
   const compressed made = on.compress(data, options_for(data));
   const projected raised =
-      check_factorized(on, made.profiles, sar::terrain<ap::host_view<const float>>{field, heights.view()});
+      check_factorized(on, made.profiles, sar::terrain<ap::host_view<const float>>{wide_field, heights.view()});
   CHECK(std::ranges::count_if(values_of(raised.image.view()), [](auto z) { return std::isnan(z.real()); }) == 2);
 
   check_factorized(on, made.profiles, sar::plane{{150, 131}, {-9, 14, -3}, {0.15, -0.1, 0.05}, {-0.02, -0.2, 0.01}});
@@ -133,10 +133,10 @@ TEST_ON_EACH_RIG("factorised: terrain with holes, slanted planes, thin images, a
     return earth + ap::vec3{0.6 * p.x + 0.8 * p.z, p.y, 0.6 * p.z - 0.8 * p.x};
   };
   for (sar::pulse& one : data.pulses) one.position = turned(one.position);
-  ap::host_image<double> xyz(field.size, 3);
+  ap::host_image<double> xyz(wide_field.size, 3);
   for (ap::index_t y = 0; y < xyz.height(); ++y) {
     for (ap::index_t x = 0; x < xyz.width(); ++x) {
-      const ap::vec3 point = turned(field.position(x, y) + ap::vec3{0, 0, heights(x, y)});
+      const ap::vec3 point = turned(wide_field.position(x, y) + ap::vec3{0, 0, heights(x, y)});
       xyz(x, y, 0) = point.x;
       xyz(x, y, 1) = point.y;
       xyz(x, y, 2) = point.z;
@@ -147,7 +147,7 @@ TEST_ON_EACH_RIG("factorised: terrain with holes, slanted planes, thin images, a
 }
 
 TEST_ON_EACH_RIG("factorised: pulses that differ in frequency, are left out, or end within the image") {
-  history data = clutter(oblique);
+  history data = noisy_history(oblique);
   for (double n = 0; sar::pulse& one : data.pulses) {
     one.first_frequency += 4e6 * std::sin(++n);
     one.frequency_step *= 1 + 0.009 * std::cos(n);
@@ -157,7 +157,7 @@ TEST_ON_EACH_RIG("factorised: pulses that differ in frequency, are left out, or 
   check_track(on, data);
 
   // The far end of the profiles crosses this image, and some pixels are beyond it.
-  data = clutter(oblique);
+  data = noisy_history(oblique);
   const compressed made = on.compress(data, options_for(data));
   const sar::plane edge = sar::ground_plane({400, 130}, 0.2, {-100, 0, 0});
   const projected got = on.project(made.profiles, edge, factorized());
@@ -171,15 +171,15 @@ TEST_ON_EACH_RIG("factorised: pulses that differ in frequency, are left out, or 
 }
 
 TEST_ON_EACH_RIG("factorised: plain or linear profiles, either sign, reversed bins, and adding to an image") {
-  const history data = clutter(oblique);
+  const history data = noisy_history(oblique);
   sar::compression_options options = options_for(data, ap::window_shape::none);
   options.sign = sar::phase_sign::positive;
   const compressed cubic = on.compress(data, options);
-  const complex_image want = on.project(cubic.profiles, field, {}).image;
+  const complex_image want = on.project(cubic.profiles, wide_field, {}).image;
 
   projection_style style = factorized();
   options.interpolation = style.options.interpolation = ap::interpolation::linear;
-  CHECK(error_db(on.project(on.compress(data, options).profiles, field, style).image, want) < -50);
+  CHECK(error_db(on.project(on.compress(data, options).profiles, wide_field, style).image, want) < -50);
 
   options.compensate = false;
   compressed plain = on.compress(data, options);
@@ -193,7 +193,7 @@ TEST_ON_EACH_RIG("factorised: plain or linear profiles, either sign, reversed bi
   style.initial = want.view();
   std::vector<reference::value> twice = values_of(want.view());
   for (reference::value& value : twice) value *= 2;
-  CHECK(error_db(on.project(plain.profiles, field, style).image, twice) < -56);
+  CHECK(error_db(on.project(plain.profiles, wide_field, style).image, twice) < -56);
 }
 
 TEST_ON_EACH_RIG("factorised: a target where four parts meet keeps its width, through the whole chain") {
@@ -224,27 +224,27 @@ TEST_ON_EACH_RIG("factorised: a target where four parts meet keeps its width, th
 }
 
 TEST_ON_EACH_RIG("factorised: the default profiles reach -75 dB, which the automatic method keeps to") {
-  const history data = clutter(oblique);
+  const history data = noisy_history(oblique);
   const compressed made = on.compress(data, options_for(data));
-  const projected direct = on.project(made.profiles, field, {});
-  CHECK(error_db(check_factorized(on, made.profiles, field, factorized({.accuracy_db = -75})).image, direct.image) <
-        -75);
+  const projected direct = on.project(made.profiles, wide_field, {});
+  CHECK(error_db(check_factorized(on, made.profiles, wide_field, factorized({.accuracy_db = -75})).image,
+                 direct.image) < -75);
 
   projection_style style = factorized();
   style.options.method = sar::projection_method::automatic;
-  const projected chosen = on.project(made.profiles, field, style);
+  const projected chosen = on.project(made.profiles, wide_field, style);
   const double error = error_db(chosen.image, direct.image);
   CHECK((chosen.report.pulses_factorized == 300 && error < -75));
   CHECK(std::abs(chosen.report.error_db.value_or(0) - error) < 3);
 }
 
 TEST_ON_EACH_RIG("factorised: either antenna of two may move, and one that stands may be very near") {
-  const auto heights = hills(field.size, 5);
+  const auto heights = hills(wide_field.size, 5);
   for (const auto& [first, step] :
        {std::pair<ap::vec3, ap::vec3>{{-3000, 6000, 4000}, {0.4, 0.3, 0}}, {{900, -300, 200}, {}}, {{40, 3, 9}, {}}}) {
     for (const bool swapped : {false, true}) {
       INFO(first, swapped);
-      const history data = clutter(oblique);
+      const history data = noisy_history(oblique);
       compressed made = on.compress(data, options_for(data));
       std::vector<ap::vec3> receivers;
       for (sar::profile_geometry& one : made.geometry) {
@@ -254,19 +254,19 @@ TEST_ON_EACH_RIG("factorised: either antenna of two may move, and one that stand
       }
       made.profiles.receivers = receivers;
       if (swapped)
-        check_factorized(on, made.profiles, sar::terrain<ap::host_view<const float>>{field, heights.view()},
+        check_factorized(on, made.profiles, sar::terrain<ap::host_view<const float>>{wide_field, heights.view()},
                          factorized({.accuracy_db = -75}));
-      if (!swapped) check_factorized(on, made.profiles, field);
+      if (!swapped) check_factorized(on, made.profiles, wide_field);
     }
   }
 }
 
 TEST_ON_EACH_RIG("factorised: a stripmap keeps each pixel's own window, wherever its dwell ends") {
-  const history data = clutter({.pulses = 900, .first_azimuth = 29, .last_azimuth = 31});
+  const history data = noisy_history({.pulses = 900, .first_azimuth = 29, .last_azimuth = 31});
   compressed made = on.compress(data, options_for(data));
-  ap::host_image<sar::dwell> dwells(field.size);
-  for (ap::index_t y = 0; y < field.size.height; ++y) {
-    for (ap::index_t x = 0; x < field.size.width; ++x)
+  ap::host_image<sar::dwell> dwells(wide_field.size);
+  for (ap::index_t y = 0; y < wide_field.size.height; ++y) {
+    for (ap::index_t x = 0; x < wide_field.size.width; ++x)
       dwells(x, y) = {static_cast<int>(2 * y + x / 3) + 50, static_cast<int>(500 + x / 2)};
   }
   dwells(3, 3) = {};
@@ -279,11 +279,11 @@ TEST_ON_EACH_RIG("factorised: a stripmap keeps each pixel's own window, wherever
     style.options.first_pulse = 100;
     style.options.dwell_window = {shape};
     style.dwells = dwells.view();
-    const projected got = on.project(made.profiles, field, style);
+    const projected got = on.project(made.profiles, wide_field, style);
     CHECK(got.report.pulses_factorized == 900);
     CHECK(norm(got.image(3, 3)) == 0);
     style.options.method = sar::projection_method::direct;
-    CHECK(error_db(got.image, on.project(made.profiles, field, style).image) < -75);
+    CHECK(error_db(got.image, on.project(made.profiles, wide_field, style).image) < -75);
     made.profiles.receivers = receivers;
   }
 }
@@ -330,7 +330,7 @@ TEST_ON_EACH_RIG("factorised: a former with short profiles reports the error of 
 }
 
 TEST_ON_EACH_RIG("factorised: where it cannot or should not be, the image is the direct one, and the report says why") {
-  history data = clutter({.pulses = 40});
+  history data = noisy_history({.pulses = 40});
   const compressed made = on.compress(data, options_for(data));
   const sar::plane small = sar::ground_plane({70, 40}, 0.2);
   const auto falls_back = [&](sar::fallback_reason reason, const host_profiles& profiles, projection_style style,
@@ -363,7 +363,7 @@ TEST_ON_EACH_RIG("factorised: where it cannot or should not be, the image is the
 TEST_CASE("factorised: bad options are refused by name") {
   const noisy_profiles given = aircraft(4);
   const auto refuses = [&](const char* words, const host_profiles& profiles, const projection_style& style) {
-    check_throws(words, [&] { static_cast<void>(cpu_float_rig().project(profiles, field, style)); });
+    check_throws(words, [&] { static_cast<void>(cpu_float_rig().project(profiles, wide_field, style)); });
   };
   refuses("accuracy_db is 50", given.get(), factorized({.accuracy_db = 50}));
   refuses("accuracy_db is nan", given.get(), factorized({.accuracy_db = not_a_number}));

@@ -64,8 +64,10 @@ APERTURE_INLINE void add_8x8x16(fragment<4>& d, int to, const fragment<A>& a, in
 #if defined(__CUDA_ARCH__)
       sum = __dp4a(__shfl_sync(~0U, a[0][from_a], lane_of_a), __shfl_sync(~0U, b[0][from_b], lane_of_b), sum);
 #else
-      for (unsigned bit = 0; bit < 32; bit += 8)
-        sum += (a[lane_of_a][from_a] >> bit & 0xffU) * (b[lane_of_b][from_b] >> bit & 0xffU);
+      const std::uint32_t row = a.words[lane_of_a][from_a];
+      const std::uint32_t column = b.words[lane_of_b][from_b];
+      sum += (row & 0xffU) * (column & 0xffU) + (row >> 8U & 0xffU) * (column >> 8U & 0xffU) +
+             (row >> 16U & 0xffU) * (column >> 16U & 0xffU) + (row >> 24U) * (column >> 24U);
 #endif
     }
   }
