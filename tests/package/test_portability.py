@@ -13,6 +13,8 @@ from tools import CLANG, HAS_GPU, HERE, NVCC, ROOT, ScratchTest, headers, quoted
 RIGHT = "target 3, edge 400\n"
 EVERY_MODULE = quoted(ROOT / "examples/snippets/fragments.cu")
 ONCE = ROOT / "examples/snippets/compiled_once"
+LINKS_SAR_GPU = "-DAPERTURE_LINKS_SAR_GPU"
+LINKS_SAR = f"{LINKS_SAR_GPU} -DAPERTURE_LINKS_SAR_CPU"
 
 CALLS = {
     "core fill": "ap::fill(gpu, image, 1);",
@@ -89,7 +91,7 @@ class CompileTimes(ScratchTest):
         )
         print(f"an empty file: {empty:.1f} s")
         fill = self.seconds("core fill", "aperture/core.cuh", CALLS["core fill"])
-        linked = self.seconds("linked", "aperture/sar.cuh", CALLS["sar image_former"], "-DAPERTURE_LINKS_SAR_GPU")
+        linked = self.seconds("linked", "aperture/sar.cuh", CALLS["sar image_former"], LINKS_SAR)
         self.assertLessEqual(fill, 4 * empty)
         self.assertLessEqual(linked, 2 * fill)
 
@@ -97,4 +99,7 @@ class CompileTimes(ScratchTest):
         self.need(NVCC)
         for name, call in CALLS.items():
             self.seconds(name, f"aperture/{name.split()[0]}.cuh", call)
+        self.seconds(
+            "sar image_former, linked to sar_gpu", "aperture/sar.cuh", CALLS["sar image_former"], LINKS_SAR_GPU
+        )
         self.seconds("sar image_former, compiled elsewhere", ONCE / "former.cuh", CALLS["sar image_former"])
