@@ -1,5 +1,6 @@
-// This folder uses every public name of each release, as a user's program might, and is only compiled. Later releases
+// This folder uses every public name of release 1.0, as a user's program might, and is only compiled. Later releases
 // may add to it. A line that has to change is a broken promise.
+// It has the names of release 1.1 too.
 #pragma once
 
 #include <aperture/core.hpp>
