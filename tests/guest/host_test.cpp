@@ -58,7 +58,7 @@ TEST_CASE("a filter refuses a transfer function or a spectrum that an exception 
 
 #if defined(__x86_64__)
 TEST_CASE("without wide vectors, the factorised method gives the bits of a processor that has none") {
-  const history data{noise({256, 200}), sar::make_pulses({.pulses = 200, .samples_per_pulse = 256})};
+  const history data = clutter({.pulses = 200, .samples_per_pulse = 256});
   const auto form = [&](bool wide_vectors) {
     return cpu_double_rig({.wide_vectors = wide_vectors})
         .form(data, sar::ground_plane({200, 200}, 0.1), options_for(data),

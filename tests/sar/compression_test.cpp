@@ -6,10 +6,6 @@
 namespace testing {
 namespace {
 
-history random_pulses(ap::index_t samples, ap::index_t pulses = 5) {
-  return {noise({samples, pulses}), sar::make_pulses({.pulses = pulses, .samples_per_pulse = samples})};
-}
-
 /// Plain profiles with no window, at the ranges that the result itself declares.
 std::vector<reference::value> summed_profiles(const history& data, const compressed& got, sar::phase_sign sign) {
   std::vector<reference::value> bins;
@@ -35,7 +31,7 @@ std::vector<reference::value> summed_profiles(const history& data, const compres
 
 TEST_ON_EACH_RIG("a profile is the sum over its samples, for odd and even lengths and either sign") {
   for (const auto& [samples, bins] : {std::pair{16, 64}, {16, 63}, {17, 64}, {17, 67}, {16, 16}, {17, 17}, {1, 1}}) {
-    history data = random_pulses(samples);
+    history data = clutter({.pulses = 5, .samples_per_pulse = samples});
     data.pulses[1].frequency_step *= -1;
     data.pulses[2].reference_shift = 1.234;
     data.pulses[3].reference_range = 0;
@@ -62,7 +58,7 @@ TEST_ON_EACH_RIG("a profile is the sum over its samples, for odd and even length
 }
 
 TEST_ON_EACH_RIG("compression and backprojection as separate calls give the exact sum") {
-  history data = random_pulses(64, 30);
+  history data = clutter({.pulses = 30, .samples_per_pulse = 64});
   data.samples(5, 7).im = not_a_number;
   const sar::plane grid = sar::ground_plane({20, 20}, 0.4);
   for (const bool compensate : {true, false}) {
@@ -77,7 +73,7 @@ TEST_ON_EACH_RIG("compression and backprojection as separate calls give the exac
 }
 
 TEST_ON_EACH_RIG("pulses that take several batches of the FFT") {
-  const history data = random_pulses(8, 71);
+  const history data = clutter({.pulses = 71, .samples_per_pulse = 8});
   sar::compression_options options = options_for(data, ap::window_shape::none);
   options.bins = 32768;
   options.compensate = false;
@@ -89,7 +85,7 @@ TEST_ON_EACH_RIG("pulses that take several batches of the FFT") {
 }
 
 TEST_ON_EACH_RIG("range compression names a bad argument") {
-  history data = random_pulses(16);
+  history data = clutter({.pulses = 5, .samples_per_pulse = 16});
   const auto refuses = [&](const char* words, const sar::compression_options& options) {
     check_throws(words, [&] { static_cast<void>(on.compress(data, options)); });
   };

@@ -14,13 +14,8 @@ projection_style factorized(sar::factorization_options options = {}) {
   return {.options = {.method = sar::projection_method::factorized, .factorization = options}};
 }
 
-/// Noise, which is a scene full of scatterers, with 128 m of range.
-history noisy_history(sar::spotlight track = {}) {
-  track.samples_per_pulse = 512;
-  return {noise({512, track.pulses}), make_pulses(track)};
-}
-
-const sar::spotlight oblique{.pulses = 300, .first_azimuth = 29, .last_azimuth = 31};
+/// With 128 m of range.
+const sar::spotlight oblique{.pulses = 300, .samples_per_pulse = 512, .first_azimuth = 29, .last_azimuth = 31};
 const sar::plane wide_field = sar::ground_plane({270, 200}, 0.2, {2, -1, 0});
 
 /// The error at random pixels, and then at those on either side of where parts can meet.
@@ -65,7 +60,7 @@ void check_track(const rig& on, const history& data, const any_grid& grid = wide
 }
 
 TEST_ON_EACH_RIG("factorised: it keeps each accuracy that is asked for, and gives the same bits again") {
-  const history data = noisy_history(oblique);
+  const history data = clutter(oblique);
   const compressed made = on.compress(data, options_for(data, ap::window_shape::none));
   for (const double accuracy : {-20, -35, -50, -65}) {
     INFO(accuracy);
@@ -80,7 +75,7 @@ TEST_ON_EACH_RIG("factorised: it keeps each accuracy that is asked for, and give
 
 TEST_ON_EACH_RIG("factorised: a large image takes several levels, and less memory only takes more passes") {
   const sar::spotlight track{.pulses = 1200, .samples_per_pulse = 1024, .first_azimuth = 29.3, .last_azimuth = 30.7};
-  const history data{noise({1024, track.pulses}), make_pulses(track)};
+  const history data = clutter(track);
   const compressed made = on.compress(data, options_for(data, ap::window_shape::none));
   const sar::plane wide = sar::ground_plane({2100, 1300}, 0.1);
   CHECK(check_factorized(on, made.profiles, wide).report.levels >= 2);
@@ -90,7 +85,7 @@ TEST_ON_EACH_RIG("factorised: a large image takes several levels, and less memor
 }
 
 TEST_ON_EACH_RIG("factorised: tracks that curve, squint, vibrate, have gaps, come near or go right round") {
-  history data = noisy_history(oblique);
+  history data = clutter(oblique);
   const auto fly = [&](const char* name, const std::function<ap::vec3(double)>& position_at) {
     INFO(std::string(name));
     for (double n = 0; sar::pulse& one : data.pulses) {
@@ -116,7 +111,7 @@ TEST_ON_EACH_RIG("factorised: tracks that curve, squint, vibrate, have gaps, com
 }
 
 TEST_ON_EACH_RIG("factorised: terrain with holes, slanted planes, thin images, and points far from the origin") {
-  history data = noisy_history(oblique);
+  history data = clutter(oblique);
   ap::host_image<float> heights = hills(wide_field.size, 12);
   heights(70, 9) = heights(0, 0) = std::numeric_limits<float>::quiet_NaN();
   const compressed made = on.compress(data, options_for(data));
@@ -147,7 +142,7 @@ TEST_ON_EACH_RIG("factorised: terrain with holes, slanted planes, thin images, a
 }
 
 TEST_ON_EACH_RIG("factorised: pulses that differ in frequency, are left out, or end within the image") {
-  history data = noisy_history(oblique);
+  history data = clutter(oblique);
   for (double n = 0; sar::pulse& one : data.pulses) {
     one.first_frequency += 4e6 * std::sin(++n);
     one.frequency_step *= 1 + 0.009 * std::cos(n);
@@ -157,7 +152,7 @@ TEST_ON_EACH_RIG("factorised: pulses that differ in frequency, are left out, or 
   check_track(on, data);
 
   // The far end of the profiles crosses this image, and some pixels are beyond it.
-  data = noisy_history(oblique);
+  data = clutter(oblique);
   const compressed made = on.compress(data, options_for(data));
   const sar::plane edge = sar::ground_plane({400, 130}, 0.2, {-100, 0, 0});
   const projected got = on.project(made.profiles, edge, factorized());
@@ -171,7 +166,7 @@ TEST_ON_EACH_RIG("factorised: pulses that differ in frequency, are left out, or 
 }
 
 TEST_ON_EACH_RIG("factorised: plain or linear profiles, either sign, reversed bins, and adding to an image") {
-  const history data = noisy_history(oblique);
+  const history data = clutter(oblique);
   sar::compression_options options = options_for(data, ap::window_shape::none);
   options.sign = sar::phase_sign::positive;
   const compressed cubic = on.compress(data, options);
@@ -224,7 +219,7 @@ TEST_ON_EACH_RIG("factorised: a target where four parts meet keeps its width, th
 }
 
 TEST_ON_EACH_RIG("factorised: the default profiles reach -75 dB, which the automatic method keeps to") {
-  const history data = noisy_history(oblique);
+  const history data = clutter(oblique);
   const compressed made = on.compress(data, options_for(data));
   const projected direct = on.project(made.profiles, wide_field, {});
   CHECK(error_db(check_factorized(on, made.profiles, wide_field, factorized({.accuracy_db = -75})).image,
@@ -244,7 +239,7 @@ TEST_ON_EACH_RIG("factorised: either antenna of two may move, and one that stand
        {std::pair<ap::vec3, ap::vec3>{{-3000, 6000, 4000}, {0.4, 0.3, 0}}, {{900, -300, 200}, {}}, {{40, 3, 9}, {}}}) {
     for (const bool swapped : {false, true}) {
       INFO(first, swapped);
-      const history data = noisy_history(oblique);
+      const history data = clutter(oblique);
       compressed made = on.compress(data, options_for(data));
       std::vector<ap::vec3> receivers;
       for (sar::profile_geometry& one : made.geometry) {
@@ -262,7 +257,7 @@ TEST_ON_EACH_RIG("factorised: either antenna of two may move, and one that stand
 }
 
 TEST_ON_EACH_RIG("factorised: a stripmap keeps each pixel's own window, wherever its dwell ends") {
-  const history data = noisy_history({.pulses = 900, .first_azimuth = 29, .last_azimuth = 31});
+  const history data = clutter({.pulses = 900, .samples_per_pulse = 512, .first_azimuth = 29, .last_azimuth = 31});
   compressed made = on.compress(data, options_for(data));
   ap::host_image<sar::dwell> dwells(wide_field.size);
   for (ap::index_t y = 0; y < wide_field.size.height; ++y) {
@@ -301,7 +296,7 @@ TEST_ON_EACH_RIG("factorised: beside a bright target the error is measured, and 
 }
 
 TEST_ON_EACH_RIG("factorised: a large former picks its own bins, and keeps the accuracy even if the bands differ") {
-  history data{noise({256, 520}), sar::make_pulses({.pulses = 520, .samples_per_pulse = 256})};
+  history data = clutter({.pulses = 520, .samples_per_pulse = 256});
   const sar::plane large = sar::ground_plane({1024, 1024}, 0.06);
   const sar::plane some{{64, 4}, large.position(900, 700), large.column_step, large.row_step};
   for (const double drift : {0., 3e7}) {
@@ -317,7 +312,7 @@ TEST_ON_EACH_RIG("factorised: a large former picks its own bins, and keeps the a
 }
 
 TEST_ON_EACH_RIG("factorised: a former with short profiles reports the error of a direct image too") {
-  const history data{noise({256, 520}), sar::make_pulses({.pulses = 520, .samples_per_pulse = 256})};
+  const history data = clutter({.pulses = 520, .samples_per_pulse = 256});
   const sar::plane large = sar::ground_plane({1024, 1024}, 0.06);
   const sar::plane some{{64, 4}, large.position(900, 700), large.column_step, large.row_step};
   const formed got =
@@ -330,7 +325,7 @@ TEST_ON_EACH_RIG("factorised: a former with short profiles reports the error of 
 }
 
 TEST_ON_EACH_RIG("factorised: where it cannot or should not be, the image is the direct one, and the report says why") {
-  history data = noisy_history({.pulses = 40});
+  history data = clutter({.pulses = 40, .samples_per_pulse = 512});
   const compressed made = on.compress(data, options_for(data));
   const sar::plane small = sar::ground_plane({70, 40}, 0.2);
   const auto falls_back = [&](sar::fallback_reason reason, const host_profiles& profiles, projection_style style,

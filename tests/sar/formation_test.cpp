@@ -11,10 +11,6 @@ constexpr double chain_tolerance_db = -72;  // the cubic's error at the default 
 const ap::complex<double> amplitude{0.6, -1.7};
 const sar::plane patch = sar::ground_plane({24, 22}, 0.3, {1, -1, 0});
 
-history narrow_clutter(ap::index_t pulses = 60) {
-  return {noise({64, pulses}), sar::make_pulses({.pulses = pulses, .samples_per_pulse = 64})};
-}
-
 /// The middle pixel of a grid at the target holds its amplitude, and no other is as bright.
 void check_target(const rig& on, const history& data, const ap::vec3& place, const sar::compression_options& options,
                   double spacing = 0.15) {
@@ -72,7 +68,7 @@ TEST_ON_EACH_RIG("with no reference range, a profile starts at the antenna") {
 }
 
 TEST_ON_EACH_RIG("the image is the exact sum, for each window and interpolator") {
-  const history data = narrow_clutter();
+  const history data = clutter({.pulses = 60, .samples_per_pulse = 64});
   for (const auto shape : {ap::window_shape::taylor, ap::window_shape::hamming, ap::window_shape::none}) {
     sar::compression_options options = options_for(data, shape);
     const auto want = exact_image(data, patch, options);
@@ -118,7 +114,7 @@ TEST_ON_EACH_RIG("with no window a target is 0.886 of the resolution wide, with 
 }
 
 TEST_ON_EACH_RIG("a pulse with a NaN position or sample is left out of the sum and of its weight, and counted") {
-  history data = narrow_clutter();
+  history data = clutter({.pulses = 60, .samples_per_pulse = 64});
   data.pulses[3].position.z = not_a_number;
   data.samples(63, 30).re = not_a_number;
   data.samples(0, 59).im = std::numeric_limits<double>::infinity();
@@ -134,7 +130,7 @@ TEST_ON_EACH_RIG("a pulse with a NaN position or sample is left out of the sum a
 }
 
 TEST_ON_EACH_RIG("pulses added in one block or in many give the same image, and a repeat gives the same bits") {
-  const history data = narrow_clutter(500);
+  const history data = clutter({.pulses = 500, .samples_per_pulse = 64});
   const auto options = options_for(data);
   const formed whole = on.form(data, patch, options);
   CHECK(same_bits(whole.image, on.form(data, patch, options).image));
@@ -149,7 +145,7 @@ TEST_ON_EACH_RIG("pulses added in one block or in many give the same image, and 
 }
 
 TEST_ON_EACH_RIG("with no total there is no pulse window") {
-  const history data = narrow_clutter();
+  const history data = clutter({.pulses = 60, .samples_per_pulse = 64});
   sar::compression_options options = options_for(data);
   options.pulses = 0;
   const formed got = on.form(data, patch, options, {.block_pulses = 25});
@@ -159,7 +155,7 @@ TEST_ON_EACH_RIG("with no total there is no pulse window") {
 }
 
 TEST_ON_EACH_RIG("progress is reported for each block, and can cancel") {
-  const history data = narrow_clutter();
+  const history data = clutter({.pulses = 60, .samples_per_pulse = 64});
   std::vector<ap::index_t> seen;
   ap::index_t stop_at = 1000;
   const auto watch = [&](const sar::progress& now) {
@@ -183,7 +179,7 @@ TEST_ON_EACH_RIG("progress is reported for each block, and can cancel") {
 }
 
 TEST_ON_EACH_RIG("the image former names a bad argument") {
-  const history data = narrow_clutter();
+  const history data = clutter({.pulses = 60, .samples_per_pulse = 64});
   const auto refuses = [&](const char* words, const sar::compression_options& options, ap::index_t block = 0) {
     check_throws(words, [&] { static_cast<void>(on.form(data, patch, options, {.block_pulses = block})); });
   };

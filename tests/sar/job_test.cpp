@@ -10,10 +10,6 @@ namespace {
 
 constexpr auto direct = sar::projection_method::direct;
 
-history clutter(ap::index_t pulses = 60, ap::index_t samples = 128) {
-  return {noise({samples, pulses}), sar::make_pulses({.pulses = pulses, .samples_per_pulse = samples})};
-}
-
 /// Only what is over the least that the threads need.
 ap::index_t little_memory(double mebibytes) {
   return static_cast<ap::index_t>((2.2 + mebibytes + 0.55 * ap::cpu{}.thread_count()) * (1 << 20));
@@ -36,7 +32,7 @@ double error_at_places(const complex_image& image, const history& data,
 }
 
 TEST_ON_EACH_RIG("job: a curved, clipped surface with heights is right in one tile or many") {
-  const history data = clutter(24, 64);
+  const history data = clutter({.pulses = 24, .samples_per_pulse = 64});
   const auto bowl = [](double column, double row) {
     const ap::vec3 level{0.03 * column - 5, 0.04 * row - 4, 0};
     return sar::surface_point{level + ap::vec3{0, 0, dot(level, level) / 100},
@@ -61,7 +57,8 @@ TEST_ON_EACH_RIG("job: a curved, clipped surface with heights is right in one ti
                                             : slope(point.post.x, std::min(point.post.y, 3.)));
   };
   for (const ap::index_t memory : {ap::index_t{0}, little_memory(2)}) {
-    const tiled got = on.run_job(make_collection(clutter(24, 64)), grid, {.memory_bytes = memory});
+    const tiled got =
+        on.run_job(make_collection(clutter({.pulses = 24, .samples_per_pulse = 64})), grid, {.memory_bytes = memory});
     CHECK((got.places.size() > 3) == (memory > 0));
     CHECK(error_at_places(got.image, data, position_of) < -70);
     CHECK(got.report.share_with_no_height == doctest::Approx(281. * 24 / (330 * 200)));
@@ -70,7 +67,7 @@ TEST_ON_EACH_RIG("job: a curved, clipped surface with heights is right in one ti
 
 TEST_ON_EACH_RIG("job: samples of any format and byte order are scaled, and a bad pulse is counted once") {
   const sar::plane level = sar::ground_plane({40, 30}, 0.3);
-  history data = clutter(20, 64);
+  history data = clutter({.pulses = 20, .samples_per_pulse = 64});
   for (ap::index_t i = 0; i < data.samples.size().area(); ++i)
     data.samples.data()[i] = {std::round(100 * data.samples.data()[i].re) / 4,
                               std::round(100 * data.samples.data()[i].im) / 4};
@@ -107,7 +104,7 @@ TEST_ON_EACH_RIG("job: samples of any format and byte order are scaled, and a ba
 
 TEST_ON_EACH_RIG("job: a team shares out a stripmap, and each rank reads only its own pulses") {
   const sar::plane strip = sar::ground_plane({8, 2400}, 0.25);
-  history data = clutter(1300, 32);
+  history data = clutter({.pulses = 1300, .samples_per_pulse = 32});
   for (double y = -325; sar::pulse& one : data.pulses)
     one.position = {7000, y += 0.5, 7000}, one.reference_range = 7000 * std::sqrt(2);
   const sar::beam antenna{.width = 0.25};
@@ -132,8 +129,8 @@ TEST_ON_EACH_RIG("job: a team shares out a stripmap, and each rank reads only it
 }
 
 TEST_ON_EACH_RIG("job: a volume reads each pulse once") {
-  const history data = clutter(40, 64);
-  const sar::collection whole = make_collection(clutter(40, 64));
+  const history data = clutter({.pulses = 40, .samples_per_pulse = 64});
+  const sar::collection whole = make_collection(clutter({.pulses = 40, .samples_per_pulse = 64}));
   sar::collection counted = whole;
   ap::index_t pulses_read = 0;
   counted.read = [&](ap::index_t first, ap::index_t count, std::byte* to) {
@@ -171,7 +168,7 @@ TEST_ON_EACH_RIG("job: a short echo of sound has its amplitude, and bad options 
 }
 
 TEST_ON_EACH_RIG("job: progress rises, cancelling stops it, and a reader's exception comes through") {
-  sar::collection data = make_collection(clutter());
+  sar::collection data = make_collection(clutter({.pulses = 60, .samples_per_pulse = 128}));
   const sar::surface grid{sar::ground_plane({600, 600}, 0.03)};
   std::vector<double> shares;
   const auto until_half = [&](double share) { return shares.emplace_back(share) < 0.5; };
@@ -183,7 +180,7 @@ TEST_ON_EACH_RIG("job: progress rises, cancelling stops it, and a reader's excep
 }
 
 TEST_CASE("job: bad arguments are refused by name") {
-  const sar::collection data = make_collection(clutter(4));
+  const sar::collection data = make_collection(clutter({.pulses = 4, .samples_per_pulse = 128}));
   const auto refuses = [&](const char* words, const sar::job_options& options, const sar::collection& given,
                            ap::extent size = {4, 4}) {
     check_throws<ap::error>(

@@ -16,6 +16,10 @@ complex_image noise(ap::extent size, unsigned seed) {
   return image;
 }
 
+history clutter(const sar::spotlight& track) {
+  return {noise({track.samples_per_pulse, track.pulses}), make_pulses(track)};
+}
+
 std::vector<reference::value> values_of(complex_view image) {
   std::vector<reference::value> values;
   for (ap::index_t y = 0; y < image.height(); ++y) {
@@ -111,7 +115,7 @@ history echoes(std::vector<sar::pulse> pulses, ap::index_t samples, const std::v
 }
 
 void make_and_destroy_plans(const rig& on, int count) {
-  const history data{noise({16, 4}), sar::make_pulses({.pulses = 4, .samples_per_pulse = 16})};
+  const history data = clutter({.pulses = 4, .samples_per_pulse = 16});
   const auto form = [&] { return on.form(data, sar::ground_plane({2, 2}, 0.3), options_for(data)).image; };
   const complex_image first = form();
   int alike = 0;

@@ -10,6 +10,8 @@ inline constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 
 /// White noise, the hardest profile to interpolate. Its values are exact in `float`.
 complex_image noise(ap::extent size, unsigned seed = 1);
+/// Samples of noise, which are a scene full of scatterers.
+history clutter(const sar::spotlight& track);
 
 std::vector<reference::value> values_of(complex_view image);
 std::vector<ap::vec3> positions_of(const any_grid& grid);

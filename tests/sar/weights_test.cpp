@@ -57,7 +57,7 @@ TEST_CASE("weights: a circle and a raster have no taper") {
 
 TEST_ON_EACH_RIG("weights: a pulse's weight multiplies the window, and a negative one is refused") {
   const sar::plane small = sar::ground_plane({9, 7}, 0.3);
-  history data{noise({32, 20}), sar::make_pulses({.pulses = 20, .samples_per_pulse = 32})};
+  history data = clutter({.pulses = 20, .samples_per_pulse = 32});
   for (sar::pulse& one : data.pulses) one.weight = 3;
   data.pulses[4].weight = data.pulses[11].weight = 0;
   CHECK(error_db(on.form(data, small, options_for(data)).image, exact_image(data, small, options_for(data), {4, 11})) <
